@@ -1,0 +1,49 @@
+package functions
+
+import (
+	"time"
+
+	"github.com/tenon-server/tenon/engine/resp"
+)
+
+// Host is the engine, as a running call needs it.
+type Host interface {
+	// Begin marks the start of a call, which may be nested in another. It
+	// refuses one that the server's state rules out, such as a writer when
+	// memory is full.
+	Begin(flags Flags) error
+	// End closes the innermost call, and keeps or undoes what it did.
+	End(keep bool)
+
+	// Exec runs a command for the innermost call. It writes the reply, or
+	// returns the error reply and writes nothing.
+	Exec(args [][]byte, reply resp.Writer) error
+	// Permits reports whether the caller's user may run the command. The error
+	// is for a command that does not exist or has the wrong arity.
+	Permits(args [][]byte) (bool, error)
+	// SetPropagation chooses where the innermost call's next writes are sent.
+	SetPropagation(to Propagation)
+
+	// Held returns the bytes that the open calls have added to the engine: undo
+	// records, held-back effects and the reply.
+	Held() int
+	// Elapsed returns the time since the outermost call began, by the engine's
+	// last reading of the clock. Exec and Tick each take a reading.
+	Elapsed() time.Duration
+	// Tick reads the clock.
+	Tick()
+	// Yield lets the server answer other clients, if the call has had its slice
+	// of time.
+	Yield()
+}
+
+// Propagation is a set of destinations for a call's writes. The values are
+// those of Lua's redis.REPL_* constants.
+type Propagation uint8
+
+// The destinations of writes.
+const (
+	PropagateLog      Propagation = 1
+	PropagateReplicas Propagation = 2
+	PropagateAll                  = PropagateLog | PropagateReplicas
+)

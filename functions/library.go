@@ -1,0 +1,142 @@
+package functions
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenon-server/tenon/engine/resp"
+)
+
+// Library is a named set of functions, loaded and replaced as one.
+type Library struct {
+	Name string
+	// Engine is the runtime's name as FUNCTION LIST shows it.
+	Engine string
+	// Code is what FUNCTION LOAD was given.
+	Code      []byte
+	Functions []*Function
+	LoadTime  time.Duration
+
+	program Program
+}
+
+// Memory returns the bytes that the library holds between calls.
+func (l *Library) Memory() int { return len(l.Code) + l.program.Memory() }
+
+// Close frees a library that is not installed.
+func (l *Library) Close() { l.program.Close() }
+
+func (l *Library) declare(manifest Manifest) error {
+	l.Name = cmp.Or(l.Name, manifest.Library)
+	if !validName(l.Name) {
+		return errLibraryName
+	}
+	if len(manifest.Functions) == 0 {
+		return resp.Error("ERR No functions registered")
+	}
+	declared := make(map[string]bool, len(manifest.Functions))
+	for _, declaration := range manifest.Functions {
+		if err := CheckName(declaration.Name); err != nil {
+			return err
+		}
+		key := strings.ToLower(declaration.Name)
+		if declared[key] {
+			return resp.Errorf("ERR Function %s already exists", declaration.Name)
+		}
+		declared[key] = true
+		l.Functions = append(l.Functions, &Function{Declaration: declaration, Library: l})
+	}
+	return nil
+}
+
+// CheckName returns an error unless name can be a function's.
+func CheckName(name string) error {
+	if !validName(name) {
+		return errFunctionName
+	}
+	return nil
+}
+
+func validName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(c rune) bool {
+		return c != '_' && (c < '0' || c > '9') && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z')
+	})
+}
+
+// Libraries holds the installed libraries. As in Redis, function names ignore
+// case and are unique across libraries. The zero value is empty and ready.
+type Libraries struct {
+	byName    map[string]*Library
+	functions map[string]*Function // by lower-case name
+}
+
+// Function returns the function with the given name, or nil.
+func (ls *Libraries) Function(name []byte) *Function {
+	if fn := ls.functions[string(name)]; fn != nil {
+		return fn
+	}
+	var lower [64]byte
+	return ls.functions[string(appendLower(lower[:0], name))]
+}
+
+// All returns the libraries in order of name.
+func (ls *Libraries) All() []*Library {
+	return slices.SortedFunc(maps.Values(ls.byName), func(a, b *Library) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Install adds a library and takes ownership of it. On an error nothing has
+// changed, and the library is still the caller's.
+func (ls *Libraries) Install(library *Library, replace bool) error {
+	old := ls.byName[library.Name]
+	if old != nil && !replace {
+		return resp.Errorf("ERR Library '%s' already exists", library.Name)
+	}
+	for _, fn := range library.Functions {
+		if taken := ls.Function([]byte(fn.Name)); taken != nil && taken.Library != old {
+			return resp.Errorf("ERR Function %s already exists", fn.Name)
+		}
+	}
+	ls.Delete(library.Name)
+	if ls.byName == nil {
+		ls.byName, ls.functions = map[string]*Library{}, map[string]*Function{}
+	}
+	ls.byName[library.Name] = library
+	for _, fn := range library.Functions {
+		ls.functions[strings.ToLower(fn.Name)] = fn
+	}
+	return nil
+}
+
+// Delete removes and closes a library, and reports whether it existed.
+func (ls *Libraries) Delete(name string) bool {
+	library := ls.byName[name]
+	if library == nil {
+		return false
+	}
+	delete(ls.byName, name)
+	for _, fn := range library.Functions {
+		delete(ls.functions, strings.ToLower(fn.Name))
+	}
+	library.Close()
+	return true
+}
+
+// Flush removes every library.
+func (ls *Libraries) Flush() {
+	for name := range ls.byName {
+		ls.Delete(name)
+	}
+}
+
+func appendLower(dst, text []byte) []byte {
+	for _, c := range text {
+		if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		dst = append(dst, c)
+	}
+	return dst
+}

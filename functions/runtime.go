@@ -1,0 +1,74 @@
+// Package functions is all that scripts and functions share, whatever their
+// language: libraries, the script cache, flags, limits, kill and statistics.
+//
+// It stands between two interfaces. A Runtime runs one language; the Host is the
+// engine. A runtime sees the server only through the *Call that it is given.
+package functions
+
+import "context"
+
+// Runtime runs libraries in one language.
+type Runtime interface {
+	// Name is the engine's name in a shebang, in lower case.
+	Name() string
+	// Recognizes reports whether code that has no shebang is this runtime's.
+	Recognizes(code []byte) bool
+	// Compile runs none of the library's code. It is called off the engine,
+	// possibly from several goroutines at once.
+	Compile(ctx context.Context, source Source) (Program, error)
+}
+
+// ScriptRuntime is a Runtime that also serves EVAL.
+type ScriptRuntime interface {
+	Runtime
+	// CompileScript is called on the engine. The source's name is the
+	// script's SHA-1.
+	CompileScript(source Source) (Body, error)
+}
+
+// Source is the code of a library or script.
+type Source struct {
+	// Name is the library's name in the shebang, or empty without one.
+	Name string
+	// Code follows the shebang line, if there is one. It is never modified.
+	Code []byte
+	// Line is the number of Code's first line.
+	Line int
+}
+
+// Program is a compiled library.
+type Program interface {
+	// Start runs the library's top-level code. It is called once, off the
+	// engine, with a call that has limits but no keyspace.
+	Start(call *Call) (Manifest, error)
+	// Memory returns the bytes that the library holds between calls.
+	Memory() int
+	// Close frees the program. None of its functions is running.
+	Close()
+}
+
+// Manifest is what a library says of itself. This package checks the names.
+type Manifest struct {
+	// Library names the library, unless a shebang does.
+	Library   string
+	Functions []Declaration
+}
+
+// Declaration is one function in a Manifest.
+type Declaration struct {
+	Name        string
+	Description string
+	Flags       Flags
+	Body        Body
+}
+
+// Body is the code of a script or function.
+type Body interface {
+	// Run is called on the engine. It either writes one value to call.Reply and
+	// returns nil, or returns the error that the code raised or returned, as a
+	// resp.Error; what it wrote is then discarded.
+	//
+	// Once the call is stopped, Run must return soon, and its result is ignored.
+	// Through Call.FCall it can be entered again before it returns.
+	Run(call *Call) error
+}
