@@ -1,0 +1,62 @@
+package store
+
+import "github.com/tenon-server/tenon/engine/store/table"
+
+// cells is the large form of a hash or a set: a table of immutable cells.
+type cells struct {
+	table table.Table[*cell]
+	bytes int
+}
+
+func (c *cells) len() int { return c.table.Len() }
+
+func (c *cells) size() int {
+	const fixed = 256 // the struct, and a table's first segment
+	return fixed + c.bytes + c.len()*table.SlotBytes
+}
+
+func (c *cells) clone() object { return &cells{table: c.table.Clone(), bytes: c.bytes} }
+
+func (c *cells) get(key []byte) *cell { return c.table.Get(table.HashOf(key), key) }
+
+// exchange puts next in the place of old. Either may be nil. It records its undo
+// in j, unless that is nil.
+func (c *cells) exchange(j *journal, hash table.Hash, old, next *cell) {
+	added := 0
+	switch {
+	case old == nil:
+		c.table.Insert(hash, next)
+	case next == nil:
+		c.table.Delete(hash, old.Key())
+	default:
+		c.table.Replace(hash, next)
+	}
+	if old != nil {
+		c.bytes -= old.size()
+	}
+	if next != nil {
+		added = next.size()
+		c.bytes += added
+	}
+	if j != nil {
+		j.onUndo(added, func() { c.exchange(nil, hash, next, old) })
+	}
+}
+
+// put adds or replaces a cell, and reports whether its key is new.
+func (c *cells) put(j *journal, key, value []byte) bool {
+	hash := table.HashOf(key)
+	old := c.table.Get(hash, key)
+	c.exchange(j, hash, old, newCell(key, value))
+	return old == nil
+}
+
+// removeCell deletes key from the ref's object c, and reports whether it was there.
+func (r *Ref) removeCell(c *cells, key []byte) bool {
+	hash := table.HashOf(key)
+	old := c.table.Get(hash, key)
+	if old != nil {
+		c.exchange(r.mutate(), hash, old, nil)
+	}
+	return old != nil
+}

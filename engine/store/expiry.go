@@ -1,0 +1,116 @@
+package store
+
+import (
+	"math/rand/v2"
+
+	"github.com/tenon-server/tenon/engine/store/table"
+)
+
+// ExpireAt returns when the key expires, in Unix milliseconds, or 0 if it does not.
+func (r *Ref) ExpireAt() int64 {
+	if e := r.load(); e != nil {
+		return e.expireAt
+	}
+	return 0
+}
+
+// SetExpiry sets when an existing key expires; 0 is never.
+func (r *Ref) SetExpiry(at int64) {
+	e := r.load()
+	r.announce()
+	if j := r.db.store.recording(); j != nil {
+		j.push(record{op: opExpiry, db: r.db, entry: e, number: e.expireAt})
+	}
+	r.db.setExpiry(e, at)
+}
+
+func (db *DB) setExpiry(e *entry, at int64) {
+	switch {
+	case e.expireAt == 0 && at != 0:
+		db.volatile.add(e)
+	case e.expireAt != 0 && at == 0:
+		db.volatile.remove(e)
+	}
+	e.expireAt = at
+}
+
+// Passed reports whether a key given the expiry time at should be deleted instead.
+func (s *Store) Passed(at int64) bool { return at <= s.Now && s.Expiry != ExpiryIgnore }
+
+func (s *Store) expired(e *entry) bool {
+	return e.expireAt != 0 && e.expireAt < s.Now && s.Expiry != ExpiryIgnore
+}
+
+// expire removes an expired key, if that is allowed. It can be undone like any
+// write, but is not a change of the running command's.
+func (db *DB) expire(hash table.Hash, e *entry) {
+	if db.store.Expiry == ExpiryDelete {
+		db.swapEntry(hash, e, nil, 0)
+		db.store.observer.Expired(db, e.Key())
+	}
+}
+
+// ExpireSome looks at up to n of the keys that have an expiry, going on from the
+// last call, and returns how many of them it removed.
+func (db *DB) ExpireSome(n int) (removed int) {
+	v := &db.volatile
+	for range min(n, v.len) {
+		// Going down, the entry that fills a freed slot has already been seen.
+		if v.cursor--; v.cursor < 0 || v.cursor >= v.len {
+			v.cursor = v.len - 1
+		}
+		if e := *v.slot(v.cursor); db.store.expired(e) {
+			db.expire(table.HashOf(e.Key()), e)
+			removed++
+		}
+	}
+	return removed
+}
+
+// Expiring returns the number of keys that have an expiry.
+func (db *DB) Expiring() int { return db.volatile.len }
+
+// AverageTTL estimates the mean time to live of those keys, in milliseconds.
+func (db *DB) AverageTTL() int64 {
+	const samples = 32
+	var mean int64
+	for i := 0; i < samples && db.volatile.len > 0; i++ {
+		mean += max(0, db.volatile.random().expireAt-db.store.Now) / samples
+	}
+	return mean
+}
+
+// volatileKeys lists the entries that have an expiry, in no order. An entry knows
+// its slot, so adding, removing and sampling take constant time, and renewing
+// an expiry costs nothing. It grows by pages, so as never to copy itself.
+type volatileKeys struct {
+	pages  []*[volatilePage]*entry
+	len    int
+	cursor int // where ExpireSome stopped
+}
+
+const volatilePage = 512
+
+func (v *volatileKeys) slot(i int) **entry { return &v.pages[i/volatilePage][i%volatilePage] }
+
+func (v *volatileKeys) random() *entry { return *v.slot(rand.IntN(v.len)) }
+
+func (v *volatileKeys) add(e *entry) {
+	if v.len == len(v.pages)*volatilePage {
+		v.pages = append(v.pages, new([volatilePage]*entry))
+	}
+	*v.slot(v.len), e.volatileSlot = e, uint32(v.len)
+	v.len++
+}
+
+func (v *volatileKeys) remove(e *entry) {
+	v.len--
+	last := *v.slot(v.len)
+	last.volatileSlot = e.volatileSlot
+	*v.slot(int(e.volatileSlot)) = last
+	*v.slot(v.len) = nil
+	if spare := len(v.pages) - 1; v.len < (spare-1)*volatilePage {
+		v.pages[spare] = nil
+		v.pages = v.pages[:spare]
+	}
+}

@@ -1,0 +1,47 @@
+package store
+
+// String is a handle on a key that holds a string, or does not exist.
+type String struct{ Ref }
+
+// String opens key as a string.
+func (db *DB) String(key []byte) (String, error) {
+	s := String{db.Open(key)}
+	return s, s.expect(KindString)
+}
+
+// Bytes returns the value, which is empty if the key does not exist.
+func (s *String) Bytes() []byte {
+	value := s.bytes()
+	return value[:len(value):len(value)]
+}
+
+// Edit returns n bytes of the value from offset on, for the caller to change at
+// once. The key is created, and the value extended with zeros, if need be.
+func (s *String) Edit(offset, n int) []byte {
+	length := len(s.bytes())
+	at := min(offset, length)
+	kept := min(offset+n, length) - at
+	// A splice in place leaves the kept bytes where they are, but one that
+	// reallocates does not copy them. So extend first.
+	if grown := offset + n - length; grown > 0 || !s.Exists() {
+		clear(s.splice(KindString, edit{at: length, inserted: grown}))
+	}
+	if kept > 0 {
+		s.splice(KindString, edit{at: at, removed: kept, inserted: kept})
+	}
+	return s.bytes()[offset : offset+n]
+}
+
+// SetString makes value the key's value, whatever it held. Its expiry is kept.
+func (r *Ref) SetString(value []byte) {
+	if e := r.load(); e != nil && e.kind == KindString && e.inline() {
+		// Overwrite in place unless that would waste much of the entry.
+		if old := e.bytes(); len(value) <= cap(old) && cap(old)-len(value) < 2*inlineUnit+len(value)/4 {
+			copy(r.splice(KindString, edit{removed: len(old), inserted: len(value)}), value)
+			return
+		}
+	}
+	next := newEntry(KindString, r.key, len(value), len(value))
+	copy(next.bytes(), value)
+	r.succeed(next, next.footprint())
+}
