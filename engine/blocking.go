@@ -1,0 +1,186 @@
+package engine
+
+import (
+	"errors"
+	"time"
+
+	"github.com/tenon-server/tenon/engine/store"
+)
+
+// errBlocked is what a handler returns through Block. It is never a reply.
+var errBlocked = errors.New("the command is blocked")
+
+// Wait is what a blocked command waits for.
+type Wait struct {
+	// Keys are in the selected database. The command is run again whenever one of
+	// them has changed and holds a value of Kind.
+	Keys [][]byte
+	Kind store.Kind
+	// OrGone runs it again when one is deleted, or changes type, too.
+	OrGone bool
+	// Timeout is how long to wait before replying with a null array. Zero is forever.
+	Timeout time.Duration
+}
+
+// blocking is the sessions that wait for keys.
+type blocking struct {
+	waiters keyLists[*Session]
+	ready   []dbKey // keys with waiters that a commit has changed
+	orGone  int     // how many sessions wait with OrGone
+}
+
+// blocked is one session's waiting command.
+type blocked struct {
+	command *Command
+	args    [][]byte
+	kind    store.Kind
+	orGone  bool
+	places  []place
+	timer   *time.Timer
+}
+
+// CanBlock reports whether the command may wait. Inside a transaction or a script
+// it may not, and replies as if its time had run out.
+func (c *Call) CanBlock() bool { return c.Origin == FromClient && c.Session.origin != FromLog }
+
+// Block parks the session, and returns the error with which the handler must end,
+// having written nothing. The handler is later run again with c.Args as they are
+// now. If it blocks again it keeps its place and its deadline.
+func (c *Call) Block(w Wait) error {
+	e, s := c.Engine, c.Session
+	if c.retry {
+		return errBlocked
+	}
+	if s.closed { // nobody is there to take an element
+		s.CloseAfterReply()
+		return errBlocked
+	}
+	b := &blocked{command: c.Command, kind: w.Kind, orGone: w.OrGone}
+	b.args, _ = cloneArgs(c.Args)
+	seen := make(map[string]bool, len(w.Keys))
+	for _, key := range w.Keys {
+		if !seen[string(key)] {
+			p := e.blocking.waiters.add(c.DB.Index(), key, s)
+			b.places, seen[p.key] = append(b.places, p), true
+		}
+	}
+	if w.Timeout > 0 {
+		b.timer = time.AfterFunc(w.Timeout, func() { e.timeOut(s, b) })
+	}
+	s.blocked = b
+	e.blocking.count(b, +1)
+	return errBlocked
+}
+
+func (b *blocking) count(waiting *blocked, delta int) {
+	if waiting.orGone {
+		b.orGone += delta
+	}
+}
+
+func (b *blocking) signal(db int, key []byte) {
+	if n := len(b.ready); b.waiters.has(db, key) && (n == 0 || b.ready[n-1].db != db || b.ready[n-1].key != string(key)) {
+		b.ready = append(b.ready, dbKey{db, string(key)})
+	}
+}
+
+// serveBlocked retries those who wait on the keys that have changed, first come
+// first served. It follows a commit, and each retry commits by itself.
+func (e *Engine) serveBlocked() {
+	b := &e.blocking
+	for i := 0; i < len(b.ready); i++ { // a retry can add to the list
+		db, key := e.Store.DB(b.ready[i].db), []byte(b.ready[i].key)
+		for s := range b.waiters.waiters(db.Index(), key) {
+			if s.blocked == nil { // the last retry had it dropped, which cut the list short
+				b.ready = append(b.ready, b.ready[i])
+				break
+			}
+			kind, _ := db.Inspect(key)
+			if kind == s.blocked.kind || s.blocked.orGone {
+				e.retry(s)
+			} else if kind == store.KindNone && b.orGone == 0 {
+				break
+			}
+		}
+	}
+	b.ready = b.ready[:0]
+}
+
+func (e *Engine) retry(s *Session) {
+	b, c := s.blocked, &e.calls[FromClient]
+	*c = Call{Args: b.args, Reply: &s.out, DB: s.DB, Engine: e, Session: s, Command: b.command, retry: true}
+	e.begin(s)
+	start := e.startReply(s)
+	e.execute(c)
+	if len(s.out.Bytes) > start {
+		e.endReply(s, start)
+		e.resumeSession(s)
+	}
+	e.commit(s)
+}
+
+func (e *Engine) timeOut(s *Session, b *blocked) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if s.blocked == b {
+		s.Unblock(nil)
+		e.run()
+	}
+}
+
+// Unblock ends the session's wait with err, or, if that is nil, as if its time had
+// run out. It reports whether the session was blocked.
+func (s *Session) Unblock(err error) bool {
+	e, b := s.engine, s.blocked
+	if b == nil {
+		return false
+	}
+	start := e.startReply(s)
+	if err != nil {
+		s.out.Error(err.Error())
+	} else {
+		s.out.NullArray()
+	}
+	e.account(&Call{Args: b.args, Session: s, Command: b.command}, 0, err)
+	e.endReply(s, start)
+	e.resumeSession(s)
+	return true
+}
+
+// resumeSession ends the session's wait, and goes on with its pipeline.
+func (e *Engine) resumeSession(s *Session) {
+	if s.blocked != nil {
+		e.stopBlocking(s)
+	}
+	s.active = e.clock.now
+	s.wake()
+	e.enqueue(s)
+}
+
+func (e *Engine) stopBlocking(s *Session) {
+	b := s.blocked
+	for _, p := range b.places {
+		e.blocking.waiters.remove(p)
+	}
+	if b.timer != nil {
+		b.timer.Stop()
+	}
+	e.blocking.count(b, -1)
+	s.blocked = nil
+}
+
+// Waiting counts the keys that clients wait on.
+type Waiting struct{ BlockedKeys, BlockedKeysOrGone, WatchedKeys int }
+
+// Waiting returns the counts for INFO.
+func (e *Engine) Waiting() Waiting {
+	orGone := map[dbKey]bool{}
+	for _, s := range e.sessions {
+		if s.blocked != nil && s.blocked.orGone {
+			for _, p := range s.blocked.places {
+				orGone[p.dbKey] = true
+			}
+		}
+	}
+	return Waiting{e.blocking.waiters.len, len(orGone), e.watchers.len}
+}

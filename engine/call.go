@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/tenon-server/tenon/engine/pubsub"
+	"github.com/tenon-server/tenon/engine/resp"
+	"github.com/tenon-server/tenon/engine/store"
+)
+
+// Origin is where a command came from.
+type Origin uint8
+
+// The origins of a command.
+const (
+	FromClient Origin = iota
+	FromExec
+	FromScript
+	// FromLog is a write that was committed earlier, here or on a primary. It is
+	// never refused, and never expires or evicts a key.
+	FromLog
+)
+
+// Call is one run of a command: all that its handler is given. It and its
+// arguments are valid until the handler returns.
+type Call struct {
+	// Args starts with the command's name, and suits its arity. A handler may
+	// replace an argument, but not change its bytes.
+	Args  [][]byte
+	Reply resp.Writer
+	// DB is the selected database.
+	DB      *store.DB
+	Engine  *Engine
+	Session *Session
+	Command *Command
+	Origin  Origin
+
+	prepared    *prepared
+	substituted bool // the handler said what to propagate
+	retry       bool // the command blocked earlier
+}
+
+// callFrames holds the Call of each origin, so that none is allocated. No command
+// runs inside another of the same origin.
+type callFrames [FromLog + 1]Call
+
+// Now returns the time in Unix milliseconds. It stands still during a top-level
+// command, so that no key expires in the middle of a script or transaction.
+func (c *Call) Now() int64 { return c.Engine.Store.Now }
+
+// Time is Now at full precision.
+func (c *Call) Time() time.Time { return time.Unix(0, c.Engine.effects.began) }
+
+// Notify names the keyspace event for a change to a key in the selected
+// database. The events for a new key, and for a collection that is deleted with
+// its last element, follow by themselves.
+func (c *Call) Notify(class pubsub.Events, event string, key []byte) {
+	c.Engine.notify(c.DB, class, event, key)
+}
+
+// NotifyIn is Notify for a key in another database.
+func (c *Call) NotifyIn(db *store.DB, class pubsub.Events, event string, key []byte) {
+	c.Engine.notify(db, class, event, key)
+}
+
+// Select changes the selected database. A script's choice ends with the script.
+func (c *Call) Select(db *store.DB) {
+	if c.Origin == FromScript {
+		c.Engine.host.innermost().db = db
+	} else {
+		c.Session.DB = db
+	}
+}
+
+// Redact keeps an argument out of SLOWLOG and MONITOR.
+func (c *Call) Redact(i int) { c.Args[i] = []byte("(redacted)") }
+
+// OK writes the reply OK. It returns nil, to end a handler.
+func (c *Call) OK() error {
+	c.Reply.Status("OK")
+	return nil
+}
+
+// Int writes an integer reply. It returns nil, to end a handler.
+func (c *Call) Int(n int) error {
+	c.Reply.Int(int64(n))
+	return nil
+}
+
+// Flag writes the integer 1 or 0. It returns nil, to end a handler.
+func (c *Call) Flag(set bool) error {
+	if set {
+		return c.Int(1)
+	}
+	return c.Int(0)
+}
+
+// Null writes a null reply. It returns nil, to end a handler.
+func (c *Call) Null() error {
+	c.Reply.Null()
+	return nil
+}
+
+// BulkOrNull writes data if it exists, or else null. It returns nil, to end a handler.
+func (c *Call) BulkOrNull(data []byte, exists bool) error {
+	if !exists {
+		return c.Null()
+	}
+	c.Reply.Bulk(data)
+	return nil
+}
+
+// WrongArity returns the error for arguments that the table's arity cannot rule out.
+func (c *Call) WrongArity() error { return wrongArity(c.Command) }

@@ -1,0 +1,31 @@
+package engine
+
+import "time"
+
+// clock is the engine's time. A reading costs as much as a GET, so it is taken
+// once a command, from the monotonic clock alone: the end of one command is the
+// start of the next.
+type clock struct {
+	start  time.Time
+	now    time.Duration // since start, at the last reading
+	offset int64         // Unix nanoseconds, less now
+}
+
+func newClock() clock {
+	c := clock{start: time.Now()}
+	c.synchronize()
+	return c
+}
+
+// tick takes a reading.
+func (c *clock) tick() { c.now = time.Since(c.start) }
+
+// synchronize takes a reading, and follows any change to the wall clock.
+func (c *clock) synchronize() {
+	wall := time.Now()
+	c.now = wall.Sub(c.start)
+	c.offset = wall.UnixNano() - int64(c.now)
+}
+
+// unixNano returns the wall time of the last reading.
+func (c *clock) unixNano() int64 { return c.offset + int64(c.now) }

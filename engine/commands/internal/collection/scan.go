@@ -1,0 +1,102 @@
+// Package collection holds the logic that the commands of several types share:
+// the SCAN forms and the random-member forms.
+package collection
+
+import (
+	"strconv"
+
+	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/commands/internal/arg"
+	"github.com/tenon-server/tenon/engine/glob"
+	"github.com/tenon-server/tenon/engine/resp"
+)
+
+// Scan is a SCAN, HSCAN, SSCAN or ZSCAN in progress.
+type Scan struct {
+	Cursor uint64
+	Count  int
+	// Type is SCAN's TYPE option, or nil.
+	Type []byte
+	// Bare is set by NOVALUES and NOSCORES.
+	Bare bool
+
+	pattern []byte // nil matches everything
+	found   [][]byte
+}
+
+// ParseCursor starts a scan.
+func ParseCursor(text []byte) (Scan, error) {
+	cursor, err := strconv.ParseUint(string(text), 10, 64)
+	if err != nil {
+		return Scan{}, resp.Error("ERR invalid cursor")
+	}
+	return Scan{Cursor: cursor, Count: 10}, nil
+}
+
+// ParseOptions reads what follows the cursor.
+func (s *Scan) ParseOptions(c *engine.Call, options [][]byte) (err error) {
+	for len(options) > 0 {
+		option, hasValue, used := options[0], len(options) > 1, 2
+		switch {
+		case engine.Is(option, "count") && hasValue:
+			if s.Count, err = arg.Int(options[1]); err == nil && s.Count < 1 {
+				err = arg.ErrSyntax
+			}
+		case engine.Is(option, "match") && hasValue:
+			s.pattern = options[1]
+		case engine.Is(option, "type") && hasValue && c.Command.Name == "scan":
+			s.Type = options[1]
+		case engine.Is(option, "novalues"):
+			s.Bare, used, err = true, 1, onlyIn(c, "hscan", "ERR NOVALUES option can only be used in HSCAN")
+		case engine.Is(option, "noscores"):
+			s.Bare, used, err = true, 1, onlyIn(c, "zscan", "ERR NOSCORES option can only be used in ZSCAN")
+		default:
+			err = arg.ErrSyntax
+		}
+		if err != nil {
+			return err
+		}
+		options = options[used:]
+	}
+	return nil
+}
+
+func onlyIn(c *engine.Call, name string, err resp.Error) error {
+	if c.Command.Name != name {
+		return err
+	}
+	return nil
+}
+
+// Add puts name in the reply if it matches the pattern, and reports whether it
+// did. name must stay valid until Reply.
+func (s *Scan) Add(name []byte) bool {
+	if s.pattern != nil && !glob.Match(s.pattern, name) {
+		return false
+	}
+	s.found = append(s.found, name)
+	return true
+}
+
+// AddPair is Add for a name with a value.
+func (s *Scan) AddPair(name, value []byte) {
+	if s.Add(name) && !s.Bare {
+		s.found = append(s.found, value)
+	}
+}
+
+// Reply writes the next cursor and what was found.
+func (s *Scan) Reply(c *engine.Call, next uint64) error {
+	c.Reply.Array(2)
+	c.Reply.BulkString(strconv.FormatUint(next, 10))
+	return Reply(c, s.found)
+}
+
+// Reply writes an array of strings.
+func Reply(c *engine.Call, items [][]byte) error {
+	c.Reply.Array(len(items))
+	for _, item := range items {
+		c.Reply.Bulk(item)
+	}
+	return nil
+}

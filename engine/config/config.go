@@ -1,0 +1,125 @@
+// Package config declares the server's settings, once, under Redis's names. The
+// config file, the flags and CONFIG GET and SET all come from that one table.
+package config
+
+import (
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/tenon-server/tenon/engine/pubsub"
+)
+
+// Config is the value of every setting. settings.go says what each means.
+type Config struct {
+	Bind      []string
+	Port      int
+	Dir       string
+	Databases int
+	LogLevel  slog.Level
+
+	BusyReplyThreshold    time.Duration
+	ScriptTimeLimit       time.Duration
+	ScriptMemoryLimit     int
+	FunctionLoadTimeLimit time.Duration
+
+	MaxMemory        int
+	MaxMemoryPolicy  Policy
+	MaxMemorySamples int
+	LFULogFactor     int
+	LFUDecayTime     int
+
+	ProtoMaxBulkLen  int
+	QueryBufferLimit int
+	OutputLimits     OutputLimits
+
+	KeyspaceEvents       pubsub.Events
+	TrackingTableMaxKeys int
+	SlowlogThreshold     time.Duration
+	SlowlogMaxLen        int
+
+	HLLSparseMaxBytes    int
+	StreamNodeMaxEntries int
+
+	inert map[string]string // the settings that have no effect
+}
+
+// Default returns the default configuration.
+func Default() Config {
+	c := Config{inert: map[string]string{}}
+	for _, setting := range settings {
+		if err := setting.Set(&c, setting.Default); err != nil {
+			panic(fmt.Sprintf("config: the default of %s: %v", setting.Name, err))
+		}
+	}
+	return c
+}
+
+// Clone returns a copy that can be changed without affecting c.
+func (c *Config) Clone() Config {
+	clone := *c
+	clone.inert = maps.Clone(c.inert)
+	return clone
+}
+
+// Set changes a setting by name. The error names the setting, or the nearest
+// one that exists.
+func (c *Config) Set(name, text string) error {
+	setting := Lookup(name)
+	if setting == nil {
+		return fmt.Errorf("unknown setting %q; did you mean %q?", name, Nearest(name))
+	}
+	if err := setting.Set(c, text); err != nil {
+		return fmt.Errorf("%s: cannot be %q: %w", name, text, err)
+	}
+	return nil
+}
+
+// Setting is one row of the table.
+type Setting struct {
+	Name    string
+	Alias   string
+	Default string
+	// Help is empty for a setting that has no effect.
+	Help string
+	// Fixed settings cannot be changed while the server runs.
+	Fixed bool
+
+	field func(*Config) value
+}
+
+// Get returns the setting's value in c, as CONFIG GET spells it.
+func (s *Setting) Get(c *Config) string { return s.field(c).String() }
+
+// Set parses text into c.
+func (s *Setting) Set(c *Config, text string) error { return s.field(c).Set(text) }
+
+// Inert reports whether the setting is accepted only for Redis's sake.
+func (s *Setting) Inert() bool { return s.Help == "" }
+
+// Settings returns the table. It must not be changed.
+func Settings() []*Setting { return settings }
+
+// Lookup returns the setting with the given name or alias, in any case, or nil.
+func Lookup(name string) *Setting {
+	for _, setting := range settings {
+		if strings.EqualFold(name, setting.Name) || setting.Alias != "" && strings.EqualFold(name, setting.Alias) {
+			return setting
+		}
+	}
+	return nil
+}
+
+// Nearest returns the name of the setting that is spelled most like name.
+func Nearest(name string) string {
+	const longest = 64
+	name = strings.ToLower(name[:min(len(name), longest)])
+	return slices.MinFunc(settings, func(a, b *Setting) int {
+		return levenshtein.ComputeDistance(name, a.Name) - levenshtein.ComputeDistance(name, b.Name)
+	}).Name
+}

@@ -1,0 +1,150 @@
+package config
+
+import (
+	"log/slog"
+	"math"
+	"time"
+)
+
+const megabyte = 1 << 20
+
+// settings is the table. Its order is that of config.toml.
+var settings = append([]*Setting{
+	{
+		Name: "bind", Default: "127.0.0.1", Fixed: true,
+		Help:  "The addresses to listen on, separated by spaces.",
+		field: func(c *Config) value { return words{&c.Bind} },
+	},
+	{
+		Name: "port", Default: "6379", Fixed: true,
+		Help:  "The TCP port to listen on.",
+		field: func(c *Config) value { return integer{&c.Port, 1, math.MaxUint16} },
+	},
+	{
+		Name: "dir", Default: ".", Fixed: true,
+		Help:  "The folder for the server's files.",
+		field: func(c *Config) value { return folder{&c.Dir} },
+	},
+	{
+		Name: "databases", Default: "16", Fixed: true,
+		Help:  "The number of databases that SELECT chooses between.",
+		field: func(c *Config) value { return integer{&c.Databases, 1, 1 << 16} },
+	},
+	{
+		Name: "loglevel", Default: "notice",
+		Help: "The least that is logged: debug, verbose, notice, warning or nothing.",
+		field: func(c *Config) value {
+			return choice[slog.Level]{&c.LogLevel, []option[slog.Level]{
+				{"debug", slog.LevelDebug}, {"verbose", slog.LevelDebug + 2}, {"notice", slog.LevelInfo},
+				{"warning", slog.LevelWarn}, {"nothing", math.MaxInt},
+			}}
+		},
+	},
+	{
+		Name: "appendonly", Default: "no",
+		Help:  `Data is in memory only, so this must be "no".`,
+		field: func(*Config) value { return withoutPersistence("no") },
+	},
+	{
+		Name: "save", Default: "",
+		Help:  "Data is in memory only, so this must be empty.",
+		field: func(*Config) value { return withoutPersistence("") },
+	},
+
+	{
+		Name: "busy-reply-threshold", Alias: "lua-time-limit", Default: "5000",
+		Help:  "Milliseconds that a call may run before other clients get BUSY. At 0 or less they wait.",
+		field: func(c *Config) value { return duration{&c.BusyReplyThreshold, time.Millisecond, math.MinInt} },
+	},
+	{
+		Name: "script-time-limit", Default: "0",
+		Help:  "Milliseconds after which a call is stopped and rolled back. 0 is no limit.",
+		field: func(c *Config) value { return duration{&c.ScriptTimeLimit, time.Millisecond, 0} },
+	},
+	{
+		Name: "script-memory-limit", Default: "512mb",
+		Help:  "Memory that one call may add: its own, what it writes, its undo records and its reply. 0 is no limit.",
+		field: func(c *Config) value { return size{&c.ScriptMemoryLimit, 0, math.MaxInt} },
+	},
+	{
+		Name: "function-load-time-limit", Default: "2000",
+		Help:  "Milliseconds that a library's top-level code may run. Compiling does not count.",
+		field: func(c *Config) value { return duration{&c.FunctionLoadTimeLimit, time.Millisecond, 1} },
+	},
+
+	{
+		Name: "maxmemory", Default: "0",
+		Help:  "Memory for data, past which maxmemory-policy applies. 0 is no limit.",
+		field: func(c *Config) value { return size{&c.MaxMemory, 0, math.MaxInt} },
+	},
+	{
+		Name: "maxmemory-policy", Default: "noeviction",
+		Help: "What to do when memory is full: noeviction, allkeys-lru, allkeys-lfu, allkeys-random, " +
+			"volatile-lru, volatile-lfu, volatile-random or volatile-ttl.",
+		field: func(c *Config) value { return choice[Policy]{&c.MaxMemoryPolicy, policies} },
+	},
+	{
+		Name: "maxmemory-samples", Default: "5",
+		Help:  "The effort spent on choosing a key to evict. More is slower and more exact.",
+		field: func(c *Config) value { return integer{&c.MaxMemorySamples, 1, 64} },
+	},
+	{
+		Name: "lfu-log-factor", Default: "10",
+		Help:  "How slowly a key's use count rises under an LFU policy.",
+		field: func(c *Config) value { return integer{&c.LFULogFactor, 0, math.MaxInt32} },
+	},
+	{
+		Name: "lfu-decay-time", Default: "1",
+		Help:  "Minutes without use for that count to fall by one. At 0 it never falls.",
+		field: func(c *Config) value { return integer{&c.LFUDecayTime, 0, math.MaxInt32} },
+	},
+
+	{
+		Name: "proto-max-bulk-len", Default: "512mb",
+		Help:  "The size of the largest argument, and of the largest string.",
+		field: func(c *Config) value { return size{&c.ProtoMaxBulkLen, megabyte, math.MaxInt32} },
+	},
+	{
+		Name: "client-query-buffer-limit", Default: "1gb",
+		Help:  "Input that a client may have waiting, a queued transaction included, before it is dropped.",
+		field: func(c *Config) value { return size{&c.QueryBufferLimit, megabyte, math.MaxInt} },
+	},
+	{
+		Name: "client-output-buffer-limit", Default: "normal 1gb 0 0 replica 256mb 64mb 60 pubsub 32mb 8mb 60",
+		Help: "For each class of client: the unread output at which it is dropped, " +
+			"a lower amount that it may not stay above, and for how many seconds. 0 is no limit.",
+		field: func(c *Config) value { return &c.OutputLimits },
+	},
+
+	{
+		Name: "notify-keyspace-events", Default: "",
+		Help:  `The keyspace events to publish, in Redis's letters. "KEA" is nearly all of them.`,
+		field: func(c *Config) value { return &c.KeyspaceEvents },
+	},
+	{
+		Name: "tracking-table-max-keys", Default: "1000000",
+		Help:  "Keys remembered for CLIENT TRACKING, past which some are invalidated early. 0 is no limit.",
+		field: func(c *Config) value { return integer{&c.TrackingTableMaxKeys, 0, math.MaxInt} },
+	},
+	{
+		Name: "slowlog-log-slower-than", Default: "10000",
+		Help:  "Microseconds from which a command enters the slow log. -1 turns it off.",
+		field: func(c *Config) value { return duration{&c.SlowlogThreshold, time.Microsecond, -1} },
+	},
+	{
+		Name: "slowlog-max-len", Default: "128",
+		Help:  "Commands that the slow log keeps.",
+		field: func(c *Config) value { return integer{&c.SlowlogMaxLen, 0, math.MaxInt} },
+	},
+
+	{
+		Name: "hll-sparse-max-bytes", Default: "3000",
+		Help:  "The size at which a HyperLogLog changes from its sparse form to its dense one.",
+		field: func(c *Config) value { return size{&c.HLLSparseMaxBytes, 0, math.MaxInt} },
+	},
+	{
+		Name: "stream-node-max-entries", Default: "100",
+		Help:  "Entries in each block of a stream. Trimming with ~ removes whole blocks. 0 is no limit.",
+		field: func(c *Config) value { return integer{&c.StreamNodeMaxEntries, 0, math.MaxInt} },
+	},
+}, inertSettings()...)

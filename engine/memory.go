@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/tenon-server/tenon/engine/config"
+	"github.com/tenon-server/tenon/engine/store"
+)
+
+// StartupMemory is what an empty server counts as used: the live heap of its
+// tables, runtimes and buffers, rounded up.
+const StartupMemory = 1 << 20
+
+type memory struct {
+	full bool // used memory is over maxmemory, and nothing can be evicted
+	peak int
+}
+
+// UsedMemory returns the memory that counts towards maxmemory.
+func (e *Engine) UsedMemory() int { return StartupMemory + e.Store.Used() + e.Scripts.Bytes() }
+
+// PeakMemory returns the highest UsedMemory that has been seen.
+func (e *Engine) PeakMemory() int {
+	e.memory.peak = max(e.memory.peak, e.UsedMemory())
+	return e.memory.peak
+}
+
+// MemoryUse returns UsedMemory and maxmemory. Anyone may call it.
+func (e *Engine) MemoryUse() (used, limit int) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.UsedMemory(), e.Config.MaxMemory
+}
+
+// makeRoom evicts keys, before a top-level command of s, if memory is over its limit.
+func (e *Engine) makeRoom(s *Session) {
+	e.memory.full = false
+	if e.overLimit() && s.origin != FromLog {
+		// A limit that was lowered a long way is reached over many commands.
+		e.evict(500 * time.Microsecond)
+	}
+}
+
+func (e *Engine) overLimit() bool {
+	return e.Config.MaxMemory > 0 && e.UsedMemory() > e.Config.MaxMemory
+}
+
+// evict removes keys until memory is within its limit, or budget is spent.
+func (e *Engine) evict(budget time.Duration) {
+	policy := e.Config.MaxMemoryPolicy
+	if policy.Order == config.NoEviction || e.pause.mode != PauseOff {
+		e.memory.full = e.overLimit()
+		return
+	}
+	how := store.Eviction{
+		VolatileOnly: policy.VolatileOnly,
+		Soonest:      policy.Order == config.SoonestToExpire,
+		// Redis keeps a pool of good candidates between evictions. Twice the
+		// samples choose about as well, with no state to go stale.
+		Samples: 2 * e.Config.MaxMemorySamples,
+	}
+	if policy.Order == config.Random {
+		how.Samples = 1
+	}
+	for deadline := e.clock.now + budget; e.overLimit() && e.clock.now < deadline; e.clock.tick() {
+		if !e.Store.Evict(how) {
+			e.memory.full = true
+			break
+		}
+	}
+	e.commit(nil)
+}

@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"strconv"
+
+	"github.com/tenon-server/tenon/engine/resp"
+	"github.com/tenon-server/tenon/engine/store"
+	"github.com/tenon-server/tenon/functions"
+)
+
+// Record is one committed write: a Redis command that has the same effect
+// whenever it is replayed.
+type Record struct {
+	DB int
+	To functions.Propagation
+	// Command is a RESP request.
+	Command []byte
+}
+
+// Sink receives the committed writes.
+type Sink interface {
+	// Commit takes all the records of one top-level command. It is called under
+	// the engine's lock, and must copy what it keeps.
+	Commit(records []Record)
+}
+
+// AddSink sends every later write to sink. Anyone may call it, before the first
+// session opens.
+func (e *Engine) AddSink(sink Sink) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.sinks = append(e.sinks, sink)
+}
+
+// Propagate sends the command to the log and replicas as it is. That happens by
+// itself if the command changed a key, and did not call Substitute.
+func (c *Call) Propagate() { c.Substitute("").Args(c.Args) }
+
+// Substitute starts a record to propagate in place of a command that would not
+// replay to the same state, such as SPOP or a relative expiry. A handler may call
+// it several times. The result is valid until the next use of the store.
+func (c *Call) Substitute(name string) *RecordBuilder {
+	c.substituted = true
+	to := functions.PropagateAll
+	if c.Origin == FromScript {
+		to = c.Engine.host.innermost().propagation
+	}
+	return c.Engine.newRecord(c.DB, name, to)
+}
+
+// RecordBuilder adds arguments to the newest record. It is nil if nothing takes
+// records, and its methods then do nothing.
+type RecordBuilder records
+
+// records is the stack of records that await commit. Their arguments are encoded
+// as they come; each is framed at commit, when its length is known.
+type records struct {
+	list []pendingRecord
+	args resp.Buffer
+
+	committed []Record
+	framed    resp.Buffer
+}
+
+type pendingRecord struct {
+	db, args int
+	end      int // in records.args
+	to       functions.Propagation
+}
+
+func (e *Engine) newRecord(db *store.DB, name string, to functions.Propagation) *RecordBuilder {
+	if len(e.sinks) == 0 || to == 0 {
+		return nil
+	}
+	b := (*RecordBuilder)(&e.effects.records)
+	b.list = append(b.list, pendingRecord{db: db.Index(), to: to})
+	if name != "" {
+		b.Word(name)
+	}
+	return b
+}
+
+// Arg adds an argument.
+func (b *RecordBuilder) Arg(arg []byte) *RecordBuilder {
+	if b != nil {
+		b.args.Bulk(arg)
+		newest := &b.list[len(b.list)-1]
+		newest.args++
+		newest.end = len(b.args.Bytes)
+	}
+	return b
+}
+
+// Args adds several arguments.
+func (b *RecordBuilder) Args(args [][]byte) *RecordBuilder {
+	for i := 0; b != nil && i < len(args); i++ {
+		b.Arg(args[i])
+	}
+	return b
+}
+
+// Word adds a keyword.
+func (b *RecordBuilder) Word(word string) *RecordBuilder { return b.Arg([]byte(word)) }
+
+// Int adds a number.
+func (b *RecordBuilder) Int(n int64) *RecordBuilder {
+	if b == nil {
+		return nil
+	}
+	var digits [20]byte
+	return b.Arg(strconv.AppendInt(digits[:0], n, 10))
+}
+
+type recordsMark struct{ records, bytes int }
+
+func (r *records) mark() recordsMark { return recordsMark{len(r.list), len(r.args.Bytes)} }
+
+func (r *records) rollback(m recordsMark) {
+	r.list, r.args.Bytes = r.list[:m.records], r.args.Bytes[:m.bytes]
+}
+
+func (r *records) heldSince(m recordsMark) int {
+	const recordBytes = 32
+	return (len(r.list)-m.records)*recordBytes + len(r.args.Bytes) - m.bytes
+}
+
+func (e *Engine) commitRecords() {
+	r := &e.effects.records
+	from := 0
+	for _, pending := range r.list {
+		start := len(r.framed.Bytes)
+		r.framed.Array(pending.args)
+		r.framed.Bytes = append(r.framed.Bytes, r.args.Bytes[from:pending.end]...)
+		r.committed = append(r.committed, Record{DB: pending.db, To: pending.to, Command: r.framed.Bytes[start:]})
+		from = pending.end
+	}
+	for _, sink := range e.sinks {
+		sink.Commit(r.committed)
+	}
+	clear(r.committed)
+	r.list, r.committed = recycle(r.list, maxSpare/64), recycle(r.committed, maxSpare/64)
+	r.args.Bytes, r.framed.Bytes = recycle(r.args.Bytes, maxSpare), recycle(r.framed.Bytes, maxSpare)
+}
+
+// OpenLog starts a session whose commands have the origin FromLog. Anyone may call it.
+func (e *Engine) OpenLog(conn Conn) *Session {
+	s := e.Open(conn, Peer{FD: -1})
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	s.origin = FromLog
+	delete(e.sessions, s.ID)
+	return s
+}

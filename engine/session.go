@@ -1,0 +1,261 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tenon-server/tenon/engine/config"
+	"github.com/tenon-server/tenon/engine/resp"
+	"github.com/tenon-server/tenon/engine/store"
+)
+
+// Conn is a session's connection, as the engine needs it.
+type Conn interface {
+	// Wake asks the transport to call Exchange soon, though no input came. It is
+	// called under the engine's lock, and must not wait.
+	Wake()
+}
+
+// Peer describes a connection, for CLIENT LIST.
+type Peer struct {
+	Addr, LocalAddr string
+	FD              int
+}
+
+// Session is one client: bytes in, bytes out. It never blocks a thread. When its
+// command has to wait, the session is parked, with its later commands behind it.
+type Session struct {
+	ID int64
+	Peer
+	Name, LibName, LibVersion string
+	NoEvict, NoTouch          bool
+	Replies                   ReplyMode
+	// DB is the selected database.
+	DB *store.DB
+	// LastCommand is nil before the first.
+	LastCommand *Command
+
+	engine *Engine
+	conn   Conn
+	origin Origin
+	input  input
+	out    resp.Buffer
+	unsent int // output that the transport holds
+	pushed int // where the running command's last push ends; CLIENT REPLY does not drop those
+
+	opened, active time.Duration // by the engine's clock
+	overSoftLimit  time.Duration // when the output passed it, or 0
+
+	tx         transaction
+	blocked    *blocked
+	paused     bool
+	preparing  bool
+	prepared   *prepared // for the next command
+	tracker    *tracker
+	subscribed bool
+	monitoring bool
+
+	queued  bool // it is in the scheduler's queue
+	woken   bool // the transport is due to call Exchange
+	closing bool // it runs no more commands, and ends once its output is sent
+	dropped bool // it ends at once
+	closed  bool // the connection is gone
+}
+
+// ReplyMode is what CLIENT REPLY sets.
+type ReplyMode uint8
+
+// The reply modes.
+const (
+	ReplyOn ReplyMode = iota
+	ReplyOff
+	// ReplySkip drops the reply to this command and to the next.
+	ReplySkip
+	replySkipThis
+)
+
+// Open starts a session. It is for transports.
+func (e *Engine) Open(conn Conn, peer Peer) *Session {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.clock.tick()
+	e.lastID++
+	e.Stats.Connections++
+	s := &Session{
+		ID: e.lastID, Peer: peer, DB: e.Store.DB(0),
+		engine: e, conn: conn, opened: e.clock.now, active: e.clock.now,
+	}
+	e.sessions[s.ID] = s
+	return s
+}
+
+// Exchange gives the session the bytes that arrived, if any, runs what it can,
+// and returns the bytes to send. It is for transports.
+//
+// unsent is how much earlier output the transport still holds. The session takes
+// spare, an empty buffer, and gives up out; so an idle session holds no buffer.
+// Once open is false the transport closes the connection.
+func (s *Session) Exchange(in, spare []byte, unsent int) (out []byte, open bool) {
+	e := s.engine
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	s.woken, s.unsent = true, unsent
+	if s.out.Bytes == nil {
+		s.out.Bytes = spare
+	}
+	if len(in) > 0 && !s.closing {
+		s.receive(in)
+	}
+	s.woken = false
+	if e.suspended == s {
+		return nil, true // its reply is half written, and may be rolled back
+	}
+
+	s.enforceOutputLimit()
+	out, s.out.Bytes = s.out.Bytes, nil
+	if s.dropped {
+		return nil, false
+	}
+	e.Stats.BytesOut += int64(len(out))
+	if s.closing && len(out) > 0 {
+		s.wake() // to close, once it is known that out was sent whole
+	}
+	return out, !s.closing || len(out)+unsent > 0
+}
+
+// Backlog reports that the transport could not send n bytes of the output. The
+// engine then wakes it now and then, until they are gone. It is for transports.
+func (s *Session) Backlog(n int) {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	s.unsent = n
+}
+
+// Close ends the session, whose connection is gone. It is for transports.
+// Commands that had arrived whole still run, up to one that blocks.
+func (s *Session) Close() {
+	e := s.engine
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	s.closed = true
+	delete(e.sessions, s.ID)
+	if s.blocked != nil {
+		s.CloseAfterReply()
+	}
+	s.releaseIfIdle()
+}
+
+// releaseIfIdle frees what a closed session holds, once it has nothing left to run.
+func (s *Session) releaseIfIdle() {
+	if s.closed && !s.queued && !s.paused && !s.preparing && s.engine.suspended != s {
+		s.CloseAfterReply()
+		s.Reset()
+		s.prepared.discard()
+		s.prepared = nil
+	}
+}
+
+// CloseAfterReply makes the session run no more commands, and end once its
+// output is sent.
+func (s *Session) CloseAfterReply() {
+	s.closing = true
+	if s.blocked != nil {
+		s.engine.stopBlocking(s)
+	}
+	s.wake()
+}
+
+// Drop ends the session at once. Output that is waiting is lost.
+func (s *Session) Drop() {
+	s.dropped = true
+	delete(s.engine.sessions, s.ID)
+	s.CloseAfterReply()
+}
+
+// Reset returns the session to the state of a new one, as RESET does.
+func (s *Session) Reset() {
+	e := s.engine
+	s.Discard()
+	s.StopTracking()
+	s.stopMonitoring()
+	e.PubSub.Drop(s)
+	s.DB, s.Name, s.subscribed = e.Store.DB(0), "", false
+	s.NoEvict, s.NoTouch, s.Replies = false, false, ReplyOn
+	s.SetProtocol(resp.RESP2)
+}
+
+// Protocol returns the version of RESP that the client speaks.
+func (s *Session) Protocol() resp.Protocol { return s.out.Protocol() }
+
+// SetProtocol changes the version of RESP, from the next value written.
+func (s *Session) SetProtocol(p resp.Protocol) { s.out.Version = p }
+
+// wake has the transport collect the session's output.
+func (s *Session) wake() {
+	if !s.woken && !s.closed {
+		s.woken = true
+		s.conn.Wake()
+	}
+}
+
+func (s *Session) outputLimit() *config.OutputLimit {
+	if s.subscribed {
+		return &s.engine.Config.OutputLimits.PubSub
+	}
+	return &s.engine.Config.OutputLimits.Normal
+}
+
+// enforceOutputLimit drops a client that does not read its output.
+func (s *Session) enforceOutputLimit() {
+	e, limit, size := s.engine, s.outputLimit(), s.unsent+len(s.out.Bytes)
+	switch {
+	case limit.Soft == 0 || size <= limit.Soft:
+		s.overSoftLimit = 0
+	case s.overSoftLimit == 0:
+		s.overSoftLimit = e.clock.now
+	}
+	overHard := limit.Hard > 0 && size > limit.Hard
+	if !s.dropped && (overHard || s.overSoftLimit != 0 && e.clock.now-s.overSoftLimit > limit.Grace) {
+		e.Logger.Warn("dropped a client for passing client-output-buffer-limit", "id", s.ID, "addr", s.Addr, "bytes", size)
+		e.Stats.OutputLimitDrops++
+		s.Drop()
+	}
+}
+
+// Session returns the session with the given ID, or nil.
+func (e *Engine) Session(id int64) *Session { return e.sessions[id] }
+
+// Sessions returns the connected sessions, oldest first.
+func (e *Engine) Sessions() []*Session {
+	return slices.SortedFunc(maps.Values(e.sessions), func(a, b *Session) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// Status is a session's state, for CLIENT LIST and INFO.
+type Status struct {
+	Age, Idle     time.Duration
+	Input, Output int // bytes waiting
+	// Queued is the number of commands in the transaction, or -1 outside one.
+	Queued, QueuedBytes int
+	Watched             int
+	WatchBroken         bool
+
+	Blocked, Subscribed, Monitoring, Closing bool
+}
+
+// Status returns the session's state.
+func (s *Session) Status() Status {
+	now := s.engine.clock.now
+	status := Status{
+		Age: now - s.opened, Idle: now - s.active,
+		Input: len(s.input.pending()), Output: s.unsent + len(s.out.Bytes),
+		Queued: -1, QueuedBytes: s.tx.bytes, Watched: len(s.tx.watches), WatchBroken: s.tx.broken,
+		Blocked:    s.blocked != nil || s.paused,
+		Subscribed: s.subscribed, Monitoring: s.monitoring, Closing: s.closing,
+	}
+	if s.tx.open {
+		status.Queued = len(s.tx.queue)
+	}
+	return status
+}
