@@ -1,0 +1,52 @@
+// The ratelimit library is a token bucket.
+package main
+
+import (
+	"math"
+	"time"
+
+	"github.com/tenon-server/tenon/sdk/go/tenon"
+)
+
+func init() {
+	tenon.Library("ratelimit")
+	tenon.Register("token_bucket", tokenBucket,
+		tenon.Description("Takes tokens from a bucket, and returns [allowed, tokens left]."))
+}
+
+func main() {}
+
+// FCALL token_bucket 1 <bucket> <rate> <capacity> <cost>
+type request struct {
+	Bucket   tenon.Key
+	Rate     float64 // tokens added each second
+	Capacity float64
+	Cost     float64
+}
+
+func tokenBucket(c *tenon.Call, in request) ([]int64, error) {
+	clock, err := c.Time()
+	if err != nil {
+		return nil, err
+	}
+	state, err := c.HMGet(in.Bucket, "tokens", "at")
+	if err != nil {
+		return nil, err
+	}
+	now := clock.UnixMilli()
+	elapsed := float64(now - state[1].IntOr(now))
+	tokens := min(in.Capacity, state[0].FloatOr(in.Capacity)+elapsed*in.Rate/1000)
+
+	var allowed int64
+	if tokens >= in.Cost {
+		tokens -= in.Cost
+		allowed = 1
+	}
+	if _, err := c.HSet(in.Bucket, "tokens", tokens, "at", now); err != nil {
+		return nil, err
+	}
+	if _, err := c.Expire(in.Bucket, time.Minute); err != nil {
+		return nil, err
+	}
+	return []int64{allowed, int64(math.Floor(tokens))}, nil
+}
