@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/engine/store"
 )
 
@@ -18,8 +19,10 @@ type Wait struct {
 	Kind store.Kind
 	// OrGone runs it again when one is deleted, or changes type, too.
 	OrGone bool
-	// Timeout is how long to wait before replying with a null array. Zero is forever.
+	// Timeout is how long to wait. Zero is forever.
 	Timeout time.Duration
+	// OnTimeout writes the reply when the time runs out. If it is nil that is a null array.
+	OnTimeout func(resp.Writer)
 }
 
 // blocking is the sessions that wait for keys.
@@ -35,6 +38,7 @@ type blocked struct {
 	args    [][]byte
 	kind    store.Kind
 	orGone  bool
+	giveUp  func(resp.Writer)
 	places  []place
 	timer   *time.Timer
 }
@@ -55,7 +59,10 @@ func (c *Call) Block(w Wait) error {
 		s.CloseAfterReply()
 		return errBlocked
 	}
-	b := &blocked{command: c.Command, kind: w.Kind, orGone: w.OrGone}
+	b := &blocked{command: c.Command, kind: w.Kind, orGone: w.OrGone, giveUp: w.OnTimeout}
+	if b.giveUp == nil {
+		b.giveUp = resp.Writer.NullArray
+	}
 	b.args, _ = cloneArgs(c.Args)
 	seen := make(map[string]bool, len(w.Keys))
 	for _, key := range w.Keys {
@@ -139,7 +146,7 @@ func (s *Session) Unblock(err error) bool {
 	if err != nil {
 		s.out.Error(err.Error())
 	} else {
-		s.out.NullArray()
+		b.giveUp(&s.out)
 	}
 	e.account(&Call{Args: b.args, Session: s, Command: b.command}, 0, err)
 	e.endReply(s, start)

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"math"
+	"strconv"
 	"time"
 
 	"github.com/tenon-server/tenon/engine/pubsub"
@@ -72,6 +74,14 @@ func (c *Call) Select(db *store.DB) {
 	}
 }
 
+// MaxStringLen returns the size of the largest string that the command may make.
+func (c *Call) MaxStringLen() int {
+	if c.Session.origin == FromLog {
+		return math.MaxInt32 // the limit may have been higher then
+	}
+	return c.Engine.Config.ProtoMaxBulkLen
+}
+
 // Redact keeps an argument out of SLOWLOG and MONITOR.
 func (c *Call) Redact(i int) { c.Args[i] = []byte("(redacted)") }
 
@@ -109,6 +119,9 @@ func (c *Call) BulkOrNull(data []byte, exists bool) error {
 	c.Reply.Bulk(data)
 	return nil
 }
+
+// BulkInt writes an integer as a string.
+func (c *Call) BulkInt(n int64) { c.Reply.Bulk(strconv.AppendInt(c.Engine.digits[:0], n, 10)) }
 
 // WrongArity returns the error for arguments that the table's arity cannot rule out.
 func (c *Call) WrongArity() error { return wrongArity(c.Command) }

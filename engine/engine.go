@@ -22,6 +22,10 @@ import (
 	"github.com/tenon-server/tenon/functions"
 )
 
+// RedisVersion is the version of Redis whose commands Tenon has. Clients choose
+// their features by it.
+const RedisVersion = "7.2.4"
+
 // Options is what an Engine is built from.
 type Options struct {
 	Config   config.Config
@@ -60,6 +64,7 @@ type Engine struct {
 
 	scheduler
 	calls    callFrames
+	digits   [20]byte // on a handler's stack they would escape through resp.Writer
 	host     host
 	effects  effects
 	sinks    []Sink

@@ -63,14 +63,26 @@ func (s *Scripts) Compile(code []byte, pin bool) (*Function, error) {
 
 // Lookup returns the script with the given SHA-1, in either case, or nil.
 func (s *Scripts) Lookup(sha []byte) *Function {
-	entry := s.bySHA[string(sha)]
-	if entry == nil {
-		var lower [2 * sha1.Size]byte
-		if entry = s.bySHA[string(appendLower(lower[:0], sha))]; entry == nil {
-			return nil
-		}
+	if entry := s.find(sha); entry != nil {
+		return s.use(entry)
 	}
-	return s.use(entry)
+	return nil
+}
+
+// Code returns the text of the script with the given SHA-1. That is not a use of it.
+func (s *Scripts) Code(sha []byte) (code string, cached bool) {
+	if entry := s.find(sha); entry != nil {
+		return entry.code, true
+	}
+	return "", false
+}
+
+func (s *Scripts) find(sha []byte) *script {
+	if entry := s.bySHA[string(sha)]; entry != nil {
+		return entry
+	}
+	var lower [2 * sha1.Size]byte
+	return s.bySHA[string(appendLower(lower[:0], sha))]
 }
 
 // Len returns the number of cached scripts.

@@ -4,12 +4,26 @@ package commands
 
 import (
 	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/commands/conncmd"
 	"github.com/tenon-server/tenon/engine/commands/hashcmd"
+	"github.com/tenon-server/tenon/engine/commands/keycmd"
+	"github.com/tenon-server/tenon/engine/commands/pubsubcmd"
+	"github.com/tenon-server/tenon/engine/commands/scriptcmd"
+	"github.com/tenon-server/tenon/engine/commands/servercmd"
+	"github.com/tenon-server/tenon/engine/commands/stringcmd"
+	"github.com/tenon-server/tenon/engine/commands/txcmd"
 )
 
 // All returns every family.
 func All() []engine.Family {
 	return []engine.Family{
+		conncmd.Family,
 		hashcmd.Family,
+		keycmd.Family,
+		pubsubcmd.Family,
+		scriptcmd.Family,
+		servercmd.Family,
+		stringcmd.Family,
+		txcmd.Family,
 	}
 }

@@ -58,3 +58,25 @@ func (e Error) Error() string { return string(e) }
 func Errorf(format string, args ...any) error {
 	return Error(fmt.Sprintf(format, args...))
 }
+
+// Field writes the name of a map's entry, and returns w for its value.
+func Field(w Writer, name string) Writer {
+	w.BulkString(name)
+	return w
+}
+
+// StatusSet writes a set of words, such as flags.
+func StatusSet(w Writer, words []string) {
+	w.Set(len(words))
+	for _, word := range words {
+		w.Status(word)
+	}
+}
+
+// Strings writes an array of strings.
+func Strings(w Writer, items []string) {
+	w.Array(len(items))
+	for _, item := range items {
+		w.BulkString(item)
+	}
+}

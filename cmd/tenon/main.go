@@ -1,0 +1,14 @@
+// Command tenon is a Redis-protocol server whose functions are written in Lua, Go
+// or Rust, and the tools to deploy them.
+package main
+
+import (
+	"os"
+
+	"github.com/tenon-server/tenon/cmd/tenon/internal/cli"
+	"github.com/tenon-server/tenon/functions"
+)
+
+func main() {
+	os.Exit(cli.Run(os.Args[1:], []functions.Runtime{}))
+}

@@ -1,0 +1,63 @@
+package servercmd
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/commands/internal/arg"
+	"github.com/tenon-server/tenon/engine/config"
+	"github.com/tenon-server/tenon/engine/glob"
+	"github.com/tenon-server/tenon/engine/resp"
+)
+
+func configGet(c *engine.Call) error {
+	var found []string
+	for _, setting := range config.Settings() {
+		for _, name := range []string{setting.Name, setting.Alias} {
+			matches := func(pattern []byte) bool { return glob.Match(bytes.ToLower(pattern), name) }
+			if name != "" && slices.ContainsFunc(c.Args[2:], matches) {
+				found = append(found, name, setting.Get(&c.Engine.Config))
+			}
+		}
+	}
+	c.Reply.Map(len(found) / 2)
+	for _, text := range found {
+		c.Reply.BulkString(text)
+	}
+	return nil
+}
+
+func configSet(c *engine.Call) error {
+	if len(c.Args)%2 != 0 {
+		return arg.ErrSyntax
+	}
+	next := c.Engine.Config.Clone()
+	seen := map[*config.Setting]bool{}
+	for pair := range slices.Chunk(c.Args[2:], 2) {
+		name, setting := pair[0], config.Lookup(string(pair[0]))
+		fail := func(cause string) error {
+			return resp.Errorf("ERR CONFIG SET failed (possibly related to argument '%s') - %s", name, cause)
+		}
+		switch {
+		case setting == nil:
+			return resp.Errorf("ERR Unknown option or number of arguments for CONFIG SET - '%s'. Did you mean '%s'?",
+				name, config.Nearest(string(name)))
+		case setting.Fixed:
+			return fail("can't set immutable config")
+		case seen[setting]:
+			return fail("duplicate parameter")
+		}
+		seen[setting] = true
+		if err := setting.Set(&next, string(pair[1])); err != nil {
+			return fail(err.Error())
+		}
+	}
+	c.Engine.Reconfigure(next)
+	return c.OK()
+}
+
+func resetStats(c *engine.Call) error {
+	c.Engine.ResetStats()
+	return c.OK()
+}

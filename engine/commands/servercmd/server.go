@@ -1,0 +1,108 @@
+package servercmd
+
+import (
+	"slices"
+
+	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/commands/internal/arg"
+	"github.com/tenon-server/tenon/engine/resp"
+)
+
+func serverTime(c *engine.Call) error {
+	micros := c.Time().UnixMicro()
+	c.Reply.Array(2)
+	c.BulkInt(micros / 1e6)
+	c.BulkInt(micros % 1e6)
+	return nil
+}
+
+func role(c *engine.Call) error {
+	c.Reply.Array(3)
+	c.Reply.BulkString("master")
+	c.Reply.Int(0)
+	c.Reply.Array(0)
+	return nil
+}
+
+func wait(c *engine.Call) error {
+	replicas, err := arg.Int(c.Args[1])
+	if err != nil {
+		return err
+	}
+	timeout, err := arg.TimeoutMillis(c.Args[2], c.Now())
+	if err != nil {
+		return err
+	}
+	if replicas <= 0 || !c.CanBlock() {
+		return c.Int(0)
+	}
+	return c.Block(engine.Wait{Timeout: timeout, OnTimeout: func(w resp.Writer) { w.Int(0) }})
+}
+
+func lolwut(c *engine.Call) error {
+	c.Reply.Verbatim("txt", "Tenon "+c.Engine.Version+", as Redis ver. "+engine.RedisVersion+"\n")
+	return nil
+}
+
+func monitor(c *engine.Call) error {
+	if c.Origin != engine.FromClient {
+		return resp.Error("ERR MONITOR isn't allowed for DENY BLOCKING client")
+	}
+	c.Session.Monitor()
+	return c.OK()
+}
+
+func shutdown(c *engine.Call) error {
+	for _, option := range c.Args[1:] {
+		switch {
+		case engine.Is(option, "nosave"), engine.Is(option, "now"), engine.Is(option, "force"):
+		case engine.Is(option, "save"):
+			return resp.Error("ERR Errors trying to SHUTDOWN: data is kept in memory only, and cannot be saved")
+		case engine.Is(option, "abort") && len(c.Args) == 2:
+			return resp.Error("ERR No shutdown in progress.")
+		default:
+			return arg.ErrSyntax
+		}
+	}
+	c.Engine.Logger.Info("a client asked for shutdown", "client", c.Session.Addr)
+	c.Engine.Shutdown()
+	return nil // the connection closes with no reply
+}
+
+func noCluster(*engine.Call) error {
+	return resp.Error("ERR This instance has cluster support disabled")
+}
+
+func slowlogGet(c *engine.Call) (err error) {
+	count, entries := 10, c.Engine.Slowlog.Entries
+	if len(c.Args) > 3 {
+		return arg.ErrSubcommand(c)
+	}
+	if len(c.Args) == 3 {
+		if count, err = arg.IntOr(c.Args[2], -1, resp.Error("ERR count should be greater than or equal to -1")); err != nil {
+			return err
+		}
+	}
+	if count >= 0 && count < len(entries) {
+		entries = entries[len(entries)-count:]
+	}
+	w := c.Reply
+	w.Array(len(entries))
+	for _, entry := range slices.Backward(entries) {
+		w.Array(6)
+		w.Int(entry.ID)
+		w.Int(entry.At.Unix())
+		w.Int(entry.Took.Microseconds())
+		resp.Strings(w, entry.Args)
+		w.BulkString(entry.ClientAddr)
+		w.BulkString(entry.ClientName)
+	}
+	return nil
+}
+
+func slowlogLen(c *engine.Call) error { return c.Int(len(c.Engine.Slowlog.Entries)) }
+
+func slowlogReset(c *engine.Call) error {
+	c.Engine.Slowlog.Entries = nil
+	return c.OK()
+}

@@ -1,0 +1,171 @@
+// Package enginetest runs servers for tests, Tenon and its peers, and talks to
+// them over real sockets.
+package enginetest
+
+import (
+	"log/slog"
+	"net"
+	"os"
+	"os/exec"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/commands"
+	"github.com/tenon-server/tenon/engine/config"
+	"github.com/tenon-server/tenon/engine/transport"
+	"github.com/tenon-server/tenon/functions"
+)
+
+const loopback = "127.0.0.1"
+
+// patience is how long a test waits for anything. It is a bound on a failing test,
+// never a measure of speed.
+const patience = 60 * time.Second
+
+// Server is a running server, which ends with its test.
+type Server struct {
+	Addr string
+	Port int
+	// Engine is nil for a server in another process.
+	Engine *engine.Engine
+}
+
+// Options is what Start can vary.
+type Options struct {
+	Runtimes []functions.Runtime
+	// Settings are by name, as CONFIG SET takes them.
+	Settings map[string]string
+	// Sink, if not nil, receives the committed writes.
+	Sink engine.Sink
+	// Logger, if nil, discards the log.
+	Logger *slog.Logger
+}
+
+// Start runs Tenon in this process, on a free loopback port.
+func Start(t testing.TB, options Options) *Server {
+	t.Helper()
+	settings := config.Default()
+	for name, value := range options.Settings {
+		if err := settings.Set(name, value); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if options.Logger == nil {
+		options.Logger = slog.New(slog.DiscardHandler)
+	}
+	for attempt := 1; ; attempt++ {
+		settings.Port = FreePort(t)
+		e := engine.New(engine.Options{
+			Config: settings, Commands: commands.All(), Runtimes: options.Runtimes, Logger: options.Logger, Version: "test",
+		})
+		if options.Sink != nil {
+			e.AddSink(options.Sink)
+		}
+		listener, err := transport.Listen(e, []string{loopback}, settings.Port)
+		if err != nil { // another process may have taken the port since
+			if e.Close(); attempt == 3 {
+				t.Fatal(err)
+			}
+			continue
+		}
+		t.Cleanup(func() {
+			e.Close()
+			if err := listener.Close(); err != nil {
+				t.Error(err)
+			}
+		})
+		server := At(settings.Port)
+		server.Engine = e
+		return server
+	}
+}
+
+// At returns the server that listens on a loopback port.
+func At(port int) *Server {
+	return &Server{Addr: net.JoinHostPort(loopback, strconv.Itoa(port)), Port: port}
+}
+
+// The peers, by the names of their programs on PATH.
+const (
+	Redis  = "redis-server"
+	Valkey = "valkey-server"
+)
+
+// StartPeer runs Redis or Valkey with no persistence. See Need for a missing one.
+func StartPeer(t testing.TB, program string, args ...string) *Server {
+	t.Helper()
+	port := FreePort(t)
+	cmd := exec.Command(Need(t, program), append([]string{
+		"--bind", loopback, "--port", strconv.Itoa(port), "--dir", t.TempDir(), "--save", "", "--appendonly", "no",
+	}, args...)...)
+	return StartProcess(t, cmd, port)
+}
+
+// StartProcess runs a server, and waits until it listens on port.
+func StartProcess(t testing.TB, cmd *exec.Cmd, port int) *Server {
+	t.Helper()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+	server := At(port)
+	Eventually(t, cmd.Path+" to listen", func() bool {
+		conn, err := net.Dial("tcp", server.Addr)
+		return err == nil && conn.Close() == nil
+	})
+	return server
+}
+
+// Client returns a go-redis client that does not retry.
+func (s *Server) Client(t testing.TB) *redis.Client {
+	client := redis.NewClient(&redis.Options{Addr: s.Addr, MaxRetries: -1, ReadTimeout: patience})
+	t.Cleanup(func() { _ = client.Close() })
+	return client
+}
+
+// FreePort returns a loopback port that nothing listens on.
+func FreePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", loopback+":0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// Need returns the path of a program. Without it the test is Missing it.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		Missing(t, program+" is not on PATH")
+	}
+	return path
+}
+
+// Missing skips a test that lacks a tool, or fails it if CI is set.
+func Missing(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+// Eventually waits until a condition holds.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting for " + what)
+		}
+	}
+}

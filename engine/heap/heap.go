@@ -1,0 +1,104 @@
+// Package heap measures the process's memory, and paces the collector for a
+// program whose heap is mostly long-lived data.
+package heap
+
+import (
+	"context"
+	"math"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// Live returns the bytes that the last collection found in use.
+func Live() int { return read("/gc/heap/live:bytes") }
+
+func read(name string) int {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return int(sample[0].Value.Uint64())
+}
+
+// Go's default lets garbage grow as large as the live heap. That doubles a large
+// server's memory, and collects a small one needlessly often. So the garbage that
+// is allowed is set in bytes, and rises only while collecting costs too much.
+const (
+	period       = 100 * time.Millisecond
+	minGarbage   = 16 << 20
+	frugalShare  = 0.15 // of the live heap
+	lavishShare  = 1.0
+	limitedShare = 0.15 // of maxmemory
+	// affordableScan is how many bytes a second the collector may scan before it
+	// is given more room: a few percent of a processor.
+	affordableScan = 30 << 20
+	// quiet is how long the data must stop shrinking before memory is given back.
+	quiet = time.Second
+)
+
+// Pace steers the collector until ctx ends. use returns the bytes of data, and
+// maxmemory or 0. The collector belongs to the process, so only main should call it.
+func Pace(ctx context.Context, use func() (used, limit int)) {
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+	p := pacer{share: frugalShare, lastCycle: time.Now()}
+	for {
+		used, limit := use()
+		p.adapt()
+		p.apply(limit)
+		p.release(used)
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+type pacer struct {
+	share     float64
+	percent   int
+	cycles    int
+	lastCycle time.Time
+
+	highWater, previous int // of the data, since memory was last given back
+	shrankAt            time.Time
+}
+
+// adapt revises the share of garbage after a collection.
+func (p *pacer) adapt() {
+	cycles := read("/gc/cycles/total:gc-cycles")
+	if cycles == p.cycles {
+		return
+	}
+	scanned := float64(read("/gc/scan/total:bytes") * (cycles - p.cycles))
+	load := scanned / time.Since(p.lastCycle).Seconds() / affordableScan
+	p.share = min(max(p.share*min(max(load, 0.5), 1.5), frugalShare), lavishShare)
+	p.cycles, p.lastCycle = cycles, time.Now()
+}
+
+func (p *pacer) apply(limit int) {
+	const smallestHeap = 4 << 20 // the runtime's own floor
+	live := float64(max(Live(), smallestHeap))
+	garbage := max(live*p.share, minGarbage)
+	if limit > 0 {
+		// Memory that is not data, such as a script's, still gets its frugal share.
+		garbage = min(garbage, max(float64(limit)*limitedShare, float64(limit)-live, live*frugalShare))
+	}
+	if percent := int(math.Ceil(100 * garbage / live)); percent != p.percent {
+		p.percent = percent
+		debug.SetGCPercent(percent)
+	}
+}
+
+// release gives memory back after much data is deleted. A server that then stands
+// idle would not collect for minutes.
+func (p *pacer) release(used int) {
+	if used < p.previous {
+		p.shrankAt = time.Now()
+	}
+	p.highWater, p.previous = max(p.highWater, used), used
+	if freed := p.highWater - used; freed > max(minGarbage/2, used/4) && (time.Since(p.shrankAt) > quiet || freed > used) {
+		debug.FreeOSMemory()
+		p.highWater = used
+	}
+}
