@@ -7,8 +7,11 @@ import (
 
 	"github.com/tenon-server/tenon/cmd/tenon/internal/cli"
 	"github.com/tenon-server/tenon/functions"
+	"github.com/tenon-server/tenon/wasm"
 )
 
 func main() {
-	os.Exit(cli.Run(os.Args[1:], []functions.Runtime{}))
+	os.Exit(cli.Run(os.Args[1:], []functions.Runtime{
+		wasm.New(),
+	}))
 }
