@@ -79,6 +79,10 @@ func (c *Call) Block(w Wait) error {
 	return errBlocked
 }
 
+// Wake runs again the commands that wait on key, after a change that the store
+// does not report. Every other change wakes them by itself.
+func (c *Call) Wake(key []byte) { c.Engine.effects.addKey(effectWake, c.DB, "", key) }
+
 func (b *blocking) count(waiting *blocked, delta int) {
 	if waiting.orGone {
 		b.orGone += delta

@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-server/tenon/engine/pubsub"
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/engine/store"
+	"github.com/tenon-server/tenon/functions"
 )
 
 // Origin is where a command came from.
@@ -82,6 +83,18 @@ func (c *Call) MaxStringLen() int {
 	return c.Engine.Config.ProtoMaxBulkLen
 }
 
+// MayWrite reports whether a ReadOnly command may update what it caches in a key.
+// If it does, it must call Propagate.
+func (c *Call) MayWrite() bool {
+	e := c.Engine
+	readOnlyScript := c.Origin == FromScript && e.host.innermost().flags.Has(functions.NoWrites)
+	return !readOnlyScript && e.Store.Expiry != store.ExpiryHide
+}
+
+// Scratch returns an empty buffer in which to spell one short value for Reply. A
+// buffer of the handler's own would escape to the heap.
+func (c *Call) Scratch() []byte { return c.Engine.scratch[:0] }
+
 // Redact keeps an argument out of SLOWLOG and MONITOR.
 func (c *Call) Redact(i int) { c.Args[i] = []byte("(redacted)") }
 
@@ -121,7 +134,7 @@ func (c *Call) BulkOrNull(data []byte, exists bool) error {
 }
 
 // BulkInt writes an integer as a string.
-func (c *Call) BulkInt(n int64) { c.Reply.Bulk(strconv.AppendInt(c.Engine.digits[:0], n, 10)) }
+func (c *Call) BulkInt(n int64) { c.Reply.Bulk(strconv.AppendInt(c.Scratch(), n, 10)) }
 
 // WrongArity returns the error for arguments that the table's arity cannot rule out.
 func (c *Call) WrongArity() error { return wrongArity(c.Command) }

@@ -33,6 +33,8 @@ const (
 	effectRemove
 	// effectVanish only breaks WATCH and wakes: the key went with its database.
 	effectVanish
+	// effectWake only wakes blocked clients.
+	effectWake
 	// effectFlush invalidates every cache.
 	effectFlush
 	effectNotify
@@ -104,6 +106,8 @@ func (e *Engine) release(actor *Session) {
 			e.alertWaiters(effect.db, key)
 		case effectVanish:
 			e.alertWaiters(effect.db, key)
+		case effectWake:
+			e.blocking.signal(effect.db, key)
 		case effectFlush:
 			e.invalidateAll()
 		case effectNotify:

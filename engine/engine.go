@@ -64,7 +64,7 @@ type Engine struct {
 
 	scheduler
 	calls    callFrames
-	digits   [20]byte // on a handler's stack they would escape through resp.Writer
+	scratch  [64]byte // see Call.Scratch
 	host     host
 	effects  effects
 	sinks    []Sink

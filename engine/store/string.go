@@ -41,7 +41,13 @@ func (r *Ref) SetString(value []byte) {
 			return
 		}
 	}
-	next := newEntry(KindString, r.key, len(value), len(value))
-	copy(next.bytes(), value)
+	copy(r.NewString(len(value)), value)
+}
+
+// NewString is SetString with n zeros, which it returns for the caller to change
+// at once. The bytes of the old value stay valid.
+func (r *Ref) NewString(n int) []byte {
+	next := newEntry(KindString, r.key, n, n)
 	r.succeed(next, next.footprint())
+	return next.bytes()
 }

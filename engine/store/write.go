@@ -115,6 +115,15 @@ func (r *Ref) mutate() *journal {
 	return r.db.store.recording()
 }
 
+// annotate is mutate for what an object notes about its readers, such as a
+// stream's groups. That is a change to propagate, but not one to the key's value,
+// so the observer does not hear of it.
+func (r *Ref) annotate() *journal {
+	r.db.store.changes++
+	r.settleLater()
+	return r.db.store.recording()
+}
+
 func (r *Ref) settleLater() {
 	if !r.unsettled {
 		r.unsettled = true
