@@ -4,12 +4,15 @@ package commands
 
 import (
 	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/commands/bitmapcmd"
 	"github.com/tenon-server/tenon/engine/commands/conncmd"
 	"github.com/tenon-server/tenon/engine/commands/hashcmd"
+	"github.com/tenon-server/tenon/engine/commands/hllcmd"
 	"github.com/tenon-server/tenon/engine/commands/keycmd"
 	"github.com/tenon-server/tenon/engine/commands/pubsubcmd"
 	"github.com/tenon-server/tenon/engine/commands/scriptcmd"
 	"github.com/tenon-server/tenon/engine/commands/servercmd"
+	"github.com/tenon-server/tenon/engine/commands/streamcmd"
 	"github.com/tenon-server/tenon/engine/commands/stringcmd"
 	"github.com/tenon-server/tenon/engine/commands/txcmd"
 )
@@ -17,12 +20,15 @@ import (
 // All returns every family.
 func All() []engine.Family {
 	return []engine.Family{
+		bitmapcmd.Family,
 		conncmd.Family,
 		hashcmd.Family,
+		hllcmd.Family,
 		keycmd.Family,
 		pubsubcmd.Family,
 		scriptcmd.Family,
 		servercmd.Family,
+		streamcmd.Family,
 		stringcmd.Family,
 		txcmd.Family,
 	}
