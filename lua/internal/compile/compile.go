@@ -1,0 +1,177 @@
+// Package compile turns Lua source into code for gopher-lua's virtual machine.
+//
+// It replaces that library's compiler, which gets ordinary programs wrong, and
+// cannot put a value in the code or name a variable in an error. The instructions
+// that it emits are those on which the machine agrees with Lua 5.1; the rest of the
+// language becomes calls of the helpers in package vm.
+package compile
+
+import (
+	"fmt"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/tenon-server/tenon/lua/internal/syntax"
+	"github.com/tenon-server/tenon/lua/internal/vm"
+)
+
+// Options describe a chunk.
+type Options struct {
+	syntax.Options
+	// Source names the chunk: "@file", "=name", or the text itself.
+	Source string
+	// Globals are those that the code will run with. Since they cannot change,
+	// functions such as redis.call are looked up once, here.
+	Globals *vm.Table
+	Role    Role
+}
+
+// Role says how a chunk's top level is run.
+type Role uint8
+
+// The roles of a chunk.
+const (
+	// Dynamic is a chunk that a script can call like any function.
+	Dynamic Role = iota
+	// Script is run once for each call, so it cannot recurse.
+	Script
+	// Library is run once, with other globals than Options.Globals.
+	Library
+)
+
+// Result is a compiled chunk.
+type Result struct {
+	Main *vm.Function
+	// Size is the memory that the code takes.
+	Size int
+	// SetsUpvalues reports that some function assigns to a local of another.
+	SetsUpvalues bool
+}
+
+// Compile compiles a chunk. An error is in Lua's words, and starts with the
+// chunk's name and the line.
+func Compile(source string, options Options) (Result, error) {
+	c := &chunk{Options: options, info: &vm.Chunk{Source: options.Source, Size: len(source)}}
+	c.name = shortName(options.Source, runtimeNameLength)
+	tree, err := syntax.Parse(source, options.Options)
+	if err == nil {
+		err = c.generate(tree)
+	}
+	if err != nil {
+		return Result{}, fmt.Errorf("%s:%w", shortName(options.Source, syntaxNameLength), err)
+	}
+	c.Size = c.info.Size
+	return c.Result, nil
+}
+
+// chunk is what the functions of one source share.
+type chunk struct {
+	Options
+	Result
+	name    string
+	info    *vm.Chunk
+	helpers map[namedHelper]*vm.Function
+	depth   int // of the expression being compiled
+	emitted int
+}
+
+func (c *chunk) generate(tree *syntax.Function) (err error) {
+	defer syntax.Catch(&err)
+	c.Main = &vm.Function{Proto: c.function(tree, true)}
+	return nil
+}
+
+// The longest that a chunk's name may be in each kind of error.
+const (
+	runtimeNameLength = 59
+	syntaxNameLength  = 79
+)
+
+// shortName returns a chunk's name as errors show it.
+func shortName(source string, length int) string {
+	source = vm.CString(source)
+	if name, ok := strings.CutPrefix(source, "="); ok {
+		return name[:min(len(name), length)]
+	}
+	if file, ok := strings.CutPrefix(source, "@"); ok {
+		if excess := len(file) - (length - len(" '...' ")); excess > 0 {
+			return "..." + file[excess:]
+		}
+		return file
+	}
+	shown := source[:min(len(source), length-len(` [string "..."] `))]
+	if end := strings.IndexAny(shown, "\r\n"); end >= 0 {
+		shown = shown[:end]
+	}
+	if len(shown) < len(source) {
+		shown += "..."
+	}
+	return `[string "` + shown + `"]`
+}
+
+// A function starts by calling vm.Enter, unless it is short and has neither calls
+// nor loops. A loop ends each iteration by following the link that Enter returned,
+// which polls now and then, or by calling vm.Poll if it is long. So the work
+// between two polls is bounded, without a check on each instruction.
+const (
+	shortFunction = 100
+	shortLoop     = 400
+)
+
+func (c *chunk) function(tree *syntax.Function, main bool) *lua.FunctionProto {
+	f := &function{chunk: c, line: max(tree.Line, c.Line), binds: !main || c.Role != Library, lastMove: -1}
+	f.upvalues = tree.Upvalues
+	f.declare(tree.Params...)
+	if tree.Arg != nil {
+		f.declare(tree.Arg)
+	}
+	f.link = f.pushConstant(vm.Enter)
+	f.call(f.link, 0, 1)
+	prologue := len(f.code)
+	if tree.Arg != nil && tree.Arg.Used && !tree.UsesVarargs {
+		base := f.pushConstant(vm.ArgTable)
+		f.pushAll(syntax.Varargs{})
+		f.call(base, vm.All, 1)
+		f.store(tree.Arg, base, 0)
+		f.top = base
+	}
+	f.statements(tree.Body)
+	f.emit(lua.OP_RETURN, 0, 1, 0)
+
+	repeats := (f.calls || len(f.code) > shortFunction) && (!main || c.Role == Dynamic)
+	if !repeats && !f.loops {
+		f.dropFirst(prologue)
+	}
+	return f.prototype(tree)
+}
+
+func (f *function) dropFirst(instructions int) {
+	f.code, f.lines = f.code[instructions:], f.lines[instructions:]
+	for i := range f.names {
+		f.names[i].PC -= int32(instructions)
+	}
+}
+
+func (f *function) prototype(tree *syntax.Function) *lua.FunctionProto {
+	if index, ok := f.indexOf[zero]; ok {
+		f.constants[index] = vm.Number(0)
+	}
+	f.info.Size += 256 + 12*len(f.code) + 96*len(f.constants) + 24*len(f.names)
+	proto := &lua.FunctionProto{
+		SourceName:    f.name,
+		NumUpvalues:   uint8(len(tree.Upvalues)),
+		NumParameters: uint8(len(tree.Params)),
+		// The machine sets this many registers to nil on entry, and adds the others
+		// as they are written. A tail call loses the last of them.
+		NumUsedRegisters:   uint8(len(tree.Params) + 1),
+		Code:               f.code,
+		DbgSourcePositions: f.lines,
+		Constants:          append(f.constants, &vm.Info{Chunk: f.info, Names: f.names}),
+		FunctionPrototypes: f.inner,
+	}
+	if tree.Arg != nil || tree.UsesVarargs {
+		proto.IsVarArg = lua.VarArgIsVarArg
+	}
+	return proto
+}

@@ -1,0 +1,152 @@
+package vm
+
+import (
+	"sync/atomic"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// censuses numbers those of all machines, since a library moves from the one that
+// loaded it to the engine's.
+var censuses atomic.Uint32
+
+func (m *Machine) recount(pending int) {
+	c := census{machine: m, epoch: max(uint16(censuses.Add(1)), 1), token: new(lua.LTable), strings: map[*byte]bool{}}
+	c.countRealm(m.Realm)
+	for _, realm := range m.outer {
+		c.countRealm(realm)
+	}
+	for t := m.current; t != nil; t = t.resumer {
+		c.count(t)
+	}
+	for _, b := range m.buffers[:m.openBuffers] {
+		c.bytes += cap(b.Bytes)
+	}
+	if m.pinned >= 0 {
+		pending = max(pending, m.total()-m.pinned)
+	}
+	m.live, m.counted, m.fresh = c.bytes+pending, m.total(), 0
+	if room := m.headroom(); m.live > room {
+		m.Realm.overgrown = m.Realm.live > room/2 && m.Realm.live > recountAfter/4
+		m.Exhaust()
+	}
+}
+
+// census adds up what can be reached from some values. It marks a table or thread
+// with its epoch, and a closure by its Env, which has no other use.
+type census struct {
+	machine *Machine
+	epoch   uint16
+	token   *lua.LTable
+	strings map[*byte]bool
+	queue   []Value
+	bytes   int
+	visits  int
+	longest int
+	mutable bool
+}
+
+func (c *census) countRealm(realm *Realm) {
+	before := c.bytes
+	c.longest, c.mutable = 0, false
+	for _, root := range realm.Roots {
+		c.count(root)
+	}
+	realm.live, realm.fresh, realm.longest, realm.static = c.bytes-before, 0, c.longest, !c.mutable
+}
+
+// Static reports whether the last census found nothing in the realm that a call
+// could change, other than by assigning to an upvalue.
+func (r *Realm) Static() bool { return r.static }
+
+func (c *census) count(root Value) {
+	c.visit(root)
+	for len(c.queue) > 0 {
+		v := c.queue[len(c.queue)-1]
+		c.queue = c.queue[:len(c.queue)-1]
+		switch v := v.(type) {
+		case *Function:
+			c.bytes += upvalueSize * len(v.Upvalues)
+			for _, upvalue := range v.Upvalues {
+				if upvalue != nil { // as it is while the closure is being made
+					c.visit(upvalue.Value())
+				}
+			}
+		case *Thread:
+			c.bytes += v.size()
+			for _, register := range v.regs.array[:v.regs.top] {
+				c.visit(register)
+			}
+		default:
+			t, _ := AsTable(v)
+			c.countTable(t)
+		}
+	}
+}
+
+func (c *census) countTable(t *Table) {
+	c.bytes += tableSize + valueSize*len(t.array) + nodeSize*len(t.nodes)
+	if t.meta != nil {
+		c.visit(t.meta.Value())
+	}
+	for _, v := range t.array {
+		c.visit(v)
+	}
+	for i := range t.nodes {
+		c.visit(t.nodes[i].key)
+		c.visit(t.nodes[i].value)
+	}
+}
+
+// visit counts a value, or queues it if it is new and holds others.
+func (c *census) visit(v Value) {
+	if c.visits++; c.visits%4096 == 0 {
+		c.machine.Check(c.machine.meter.Poll())
+	}
+	switch v := v.(type) {
+	case Number:
+		c.bytes += numberSize
+	case String:
+		c.visitString(string(v))
+	case *Function:
+		c.visitFunction(v)
+	case *Thread:
+		if c.mutable = true; v.mark != c.epoch {
+			v.mark = c.epoch
+			c.queue = append(c.queue, v)
+		}
+	case *lua.LTable:
+		if t, _ := AsTable(v); !t.readOnly && t.mark != c.epoch {
+			t.mark, c.mutable = c.epoch, true
+			c.queue = append(c.queue, v)
+		}
+	}
+}
+
+// visitString counts a short string each time, which is cheaper than remembering it.
+func (c *census) visitString(s string) {
+	const remembered = 128
+	if len(s) >= remembered {
+		first := &ViewBytes(s)[0]
+		if c.strings[first] {
+			return
+		}
+		c.strings[first], c.longest = true, max(c.longest, len(s))
+	}
+	c.bytes += stringSize + len(s)
+}
+
+func (c *census) visitFunction(fn *Function) {
+	if fn.Env == c.token || fn.Env == helperMark || fn.IsG && len(fn.Upvalues) == 0 {
+		return // seen already, or shared by every machine
+	}
+	fn.Env = c.token
+	c.bytes += closureSize
+	c.queue = append(c.queue, fn)
+	if fn.IsG {
+		c.mutable = true
+	} else if chunk := infoOf(fn).Chunk; chunk.token != c.token {
+		chunk.token = c.token
+		c.bytes += chunk.Size
+	}
+}

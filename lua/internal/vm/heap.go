@@ -1,0 +1,204 @@
+package vm
+
+import "math/bits"
+
+// What each kind of object is counted as, in bytes.
+const (
+	tableSize   = 128
+	valueSize   = 16
+	nodeSize    = 40
+	stringSize  = 16 // and its length
+	numberSize  = 16 // twice its own, as one number keeps a block of them alive
+	closureSize = 48
+	upvalueSize = 56
+)
+
+// arena holds the first objects of a call that leaves nothing behind, which is
+// every script. It is used again by the next, so a usual call allocates nothing.
+type arena struct {
+	tables  slab[Table]
+	values  slab[Value]
+	nodes   slab[node]
+	strings slab[String]
+	numbers slab[Number]
+	bytes   slab[byte]
+}
+
+type slab[T any] struct {
+	items []T
+	used  int
+}
+
+// take returns n items, or nil if the slab has not that many left.
+func (s *slab[T]) take(n int) []T {
+	if n == 0 || n > len(s.items)-s.used {
+		return nil
+	}
+	s.used += n
+	return s.items[s.used-n : s.used : s.used]
+}
+
+func (s *slab[T]) reset() {
+	clear(s.items[:s.used])
+	s.used = 0
+}
+
+func newArena() *arena {
+	return &arena{
+		tables:  slab[Table]{items: make([]Table, 512)},
+		values:  slab[Value]{items: make([]Value, 4096)},
+		nodes:   slab[node]{items: make([]node, 2048)},
+		strings: slab[String]{items: make([]String, 4096)},
+		numbers: slab[Number]{items: make([]Number, 2048)},
+		bytes:   slab[byte]{items: make([]byte, 64<<10)},
+	}
+}
+
+func (a *arena) reset() {
+	a.tables.reset()
+	a.values.reset()
+	a.nodes.reset()
+	a.strings.reset()
+	a.numbers.used, a.bytes.used = 0, 0
+}
+
+// noArena is the arena of a call whose objects may outlive it. It is always full.
+var noArena = &arena{}
+
+var smallNumbers, shortStrings = func() (numbers [1024]Value, strings [256]Value) {
+	for i := range numbers {
+		numbers[i] = Number(i)
+	}
+	for i := range strings {
+		strings[i] = String([]byte{byte(i)})
+	}
+	return numbers, strings
+}()
+
+// Int returns an integer as a Value.
+func (m *Machine) Int(n int) Value {
+	if uint(n) < uint(len(smallNumbers)) {
+		return smallNumbers[n]
+	}
+	return m.Number(float64(n))
+}
+
+// Number returns a number as a Value.
+func (m *Machine) Number(f float64) Value {
+	box := m.arena.numbers.take(1)
+	if box == nil {
+		if box = m.numbers.take(1); box == nil {
+			m.numbers = slab[Number]{items: make([]Number, 16)}
+			box = m.numbers.take(1)
+		}
+	}
+	m.budget -= numberSize
+	box[0] = Number(f)
+	return pointing(smallNumbers[0], &box[0])
+}
+
+// String returns a copy of s as a Value. Since it is a copy, a part of a string
+// never keeps the whole alive.
+func (m *Machine) String(s string) Value {
+	if len(s) == 1 {
+		return shortStrings[s[0]]
+	}
+	return m.box(m.appendString(m.bytes(len(s)), s))
+}
+
+// Bytes is String for bytes.
+func (m *Machine) Bytes(b []byte) Value { return m.String(viewString(b)) }
+
+// box makes a Value of bytes that are counted already, and will not change.
+func (m *Machine) box(text []byte) Value {
+	if len(text) > m.longest {
+		m.noteLongest(len(text))
+	}
+	m.budget -= stringSize
+	box := m.arena.strings.take(1)
+	if box == nil {
+		return String(viewString(text))
+	}
+	box[0] = String(viewString(text))
+	return pointing(shortStrings[0], &box[0])
+}
+
+// bytes returns an empty slice with room for n bytes.
+func (m *Machine) bytes(n int) []byte {
+	m.Reserve(n)
+	if room := m.arena.bytes.take(n); room != nil {
+		return room[:0]
+	}
+	return make([]byte, 0, n)
+}
+
+// appendString is append, with polls if s is long.
+func (m *Machine) appendString(dst []byte, s string) []byte {
+	const piece = 256 << 10
+	for ; len(s) > piece; s = s[piece:] {
+		dst = append(dst, s[:piece]...)
+		m.Work(piece)
+	}
+	return append(dst, s...)
+}
+
+// NewTable returns an empty table, with an array of the given size and room for
+// hashSize other entries.
+func (m *Machine) NewTable(arraySize, hashSize int) *Table {
+	m.Reserve(tableSize)
+	var t *Table
+	if room := m.arena.tables.take(1); room != nil {
+		t = &room[0]
+	} else {
+		t = new(Table)
+	}
+	t.Metatable = plainMetatable
+	if arraySize > 0 {
+		t.array = m.values(arraySize, nil)
+	}
+	if hashSize > 0 {
+		t.nodes = m.nodes(hashSize)
+		t.free = int32(len(t.nodes))
+	}
+	return t
+}
+
+// NewList returns a table that is to get n values, for the keys 1 to n. Its array
+// has the size that adding them one by one would give it.
+func (m *Machine) NewList(n int) *Table { return m.NewTable(powerOfTwo(n), 0) }
+
+func powerOfTwo(atLeast int) int {
+	if atLeast == 0 {
+		return 0
+	}
+	return 1 << bits.Len(uint(atLeast-1))
+}
+
+// values returns n values: those of first, and then nils.
+func (m *Machine) values(n int, first []Value) []Value {
+	m.Reserve(n * valueSize)
+	values := m.arena.values.take(n)
+	if values == nil {
+		values = make([]Value, n)
+	}
+	for i := range values {
+		if m.Work(8); i < len(first) {
+			values[i] = first[i]
+		} else {
+			values[i] = Nil
+		}
+	}
+	return values
+}
+
+func (m *Machine) nodes(atLeast int) []node {
+	if atLeast == 0 {
+		return nil
+	}
+	n := powerOfTwo(atLeast)
+	m.Reserve(n * nodeSize)
+	if nodes := m.arena.nodes.take(n); nodes != nil {
+		return nodes
+	}
+	return make([]node, n)
+}
