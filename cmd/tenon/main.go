@@ -7,11 +7,13 @@ import (
 
 	"github.com/tenon-server/tenon/cmd/tenon/internal/cli"
 	"github.com/tenon-server/tenon/functions"
+	"github.com/tenon-server/tenon/lua"
 	"github.com/tenon-server/tenon/wasm"
 )
 
 func main() {
 	os.Exit(cli.Run(os.Args[1:], []functions.Runtime{
+		lua.New(),
 		wasm.New(),
 	}))
 }
