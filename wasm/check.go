@@ -11,6 +11,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/tenon-server/tenon/engine/resp"
+	"github.com/tenon-server/tenon/wasm/internal/bytecode"
 	"github.com/tenon-server/tenon/wasm/internal/meter"
 )
 
@@ -36,7 +37,7 @@ func invalidModule(code []byte, cause error) error {
 	switch {
 	case !bytes.HasPrefix(code, []byte(meter.Magic)):
 		return resp.Error("ERR This is not a WebAssembly module: send the compiled .wasm file, not source code. " + howToBuild)
-	case errors.Is(cause, meter.ErrTruncated):
+	case errors.Is(cause, bytecode.ErrTruncated):
 		return resp.Errorf("ERR The module is truncated or damaged: after %d bytes, %v. "+
 			"Send the whole file as binary, as 'redis-cli -x FUNCTION LOAD < FILE' does", len(code), cause)
 	}

@@ -35,10 +35,15 @@ type instance struct {
 
 type instanceKey struct{}
 
-func instanceOf(ctx context.Context) *instance { return ctx.Value(instanceKey{}).(*instance) }
+func instanceOf(ctx context.Context) *instance {
+	if in, ok := ctx.(*instance); ok {
+		return in
+	}
+	return ctx.Value(instanceKey{}).(*instance) // wrapped, while the module's start function runs
+}
 
 func (in *instance) Value(key any) any {
-	if key == (instanceKey{}) {
+	if _, ok := key.(instanceKey); ok {
 		return in
 	}
 	return nil

@@ -24,14 +24,14 @@ type request struct {
 	Cost     float64
 }
 
-func tokenBucket(c *tenon.Call, in request) ([]int64, error) {
+func tokenBucket(c *tenon.Call, in request) (reply [2]int64, err error) {
 	clock, err := c.Time()
 	if err != nil {
-		return nil, err
+		return reply, err
 	}
 	state, err := c.HMGet(in.Bucket, "tokens", "at")
 	if err != nil {
-		return nil, err
+		return reply, err
 	}
 	now := clock.UnixMilli()
 	elapsed := float64(now - state[1].IntOr(now))
@@ -43,10 +43,10 @@ func tokenBucket(c *tenon.Call, in request) ([]int64, error) {
 		allowed = 1
 	}
 	if _, err := c.HSet(in.Bucket, "tokens", tokens, "at", now); err != nil {
-		return nil, err
+		return reply, err
 	}
 	if _, err := c.Expire(in.Bucket, time.Minute); err != nil {
-		return nil, err
+		return reply, err
 	}
-	return []int64{allowed, int64(math.Floor(tokens))}, nil
+	return [2]int64{allowed, int64(math.Floor(tokens))}, nil
 }

@@ -5,7 +5,6 @@ import (
 	"path"
 	"runtime"
 	"strings"
-	"sync"
 )
 
 // Call is a function's handle on the server. The function's goroutines can share
@@ -21,7 +20,7 @@ type guest struct {
 	calls  slab[Call]
 	result []byte
 
-	mu      sync.Mutex // guards the host, and what follows
+	mu      lock // guards the host, and what follows
 	current *Call
 	request []byte
 }
@@ -37,15 +36,16 @@ func (c *Call) Do(command string, args ...any) (Value, error) {
 		g.mu.Unlock()
 		return Value{}, ErrCallEnded
 	}
-	var reply Value
-	var err error
-	if g.request, err = appendArgs(appendText(g.request[:0], KindString, command), args); err == nil {
-		reply, err = g.command(g.request)
-	}
-	g.mu.Unlock()
+	request, err := appendArgs(appendString(g.request[:0], command), args)
 	if err != nil {
+		g.mu.Unlock()
 		return Value{}, err
 	}
+	if cap(request) > cap(g.request) {
+		g.request = request
+	}
+	reply := g.command(request)
+	g.mu.Unlock()
 	if Kind(reply.raw[0]) == KindError {
 		return Value{}, reply.Err()
 	}

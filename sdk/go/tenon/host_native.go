@@ -5,6 +5,7 @@ package tenon
 import (
 	"encoding/binary"
 	"io"
+	"sync"
 
 	"github.com/tenon-server/tenon/sdk/go/internal/link"
 )
@@ -53,13 +54,13 @@ type host struct {
 }
 
 // command fails once the server has stopped the call, which closes the connection.
-func (h *host) command(request []byte) (Value, error) {
+func (h *host) command(request []byte) Value {
 	h.send(frameCommand, 0, request)
 	_, reply, err := h.receive()
 	if err != nil {
-		return Value{}, ErrCallEnded
+		return Value{string(appendError(nil, ErrCallEnded))}
 	}
-	return reply, nil
+	return reply
 }
 
 func (h *host) log(level Level, line string) { h.send(frameLog, int32(level), []byte(line)) }
@@ -81,7 +82,13 @@ func (h *host) receive() (argument uint32, message Value, err error) {
 	return binary.LittleEndian.Uint32(header[1:]), Value{string(encoded)}, err
 }
 
-// slab is plain allocation here, where several guests can run at once.
-type slab[T any] struct{}
+// Here several guests can run at once, and allocation is cheap.
+type (
+	lock           = sync.Mutex
+	slab[T any]    struct{}
+	scratch[T any] struct{}
+)
 
 func (*slab[T]) take(n int) []T { return make([]T, n) }
+func (*scratch[T]) take() *T    { return new(T) }
+func (*scratch[T]) give(*T)     {}

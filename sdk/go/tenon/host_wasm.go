@@ -27,27 +27,31 @@ func hostPanic(message string)
 func hostRetire()
 
 // instance is the one guest that a module has.
-var instance guest
+var instance = guest{host: host{block: new([blockSize]byte)}}
+
+// goroutines is how many there were when the last call ended, or init did.
+var goroutines int
 
 //go:wasmexport tenon_describe
 func exportDescribe() uint64 {
-	instance.result = describe(nil)
+	goroutines, instance.result = runtime.NumGoroutine(), describe(nil)
 	return locate(instance.result)
 }
 
 //go:wasmexport tenon_call
 func exportCall(position, inputLength uint32) uint64 {
-	goroutines := runtime.NumGoroutine()
 	instance.serve(library.functions[position], instance.read(inputLength))
-	if runtime.NumGoroutine() > goroutines {
-		retireUnlessDone(goroutines)
+	if n := runtime.NumGoroutine(); n > goroutines {
+		retireUnlessDone()
+	} else {
+		goroutines = n
 	}
 	return locate(instance.result)
 }
 
 // retireUnlessDone lets goroutines that are about to end do so. Any that remain
 // would run during other clients' calls, so the instance is given up with them.
-func retireUnlessDone(goroutines int) {
+func retireUnlessDone() {
 	const turns = 8
 	for range turns {
 		if runtime.Gosched(); runtime.NumGoroutine() <= goroutines {
@@ -61,28 +65,77 @@ func locate(message []byte) uint64 {
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(message))))<<32 | uint64(len(message))
 }
 
+// host has the server write messages straight into a block, of which each takes
+// the next part, as in a slab.
 type host struct {
-	messages slab[byte]
+	block *[blockSize]byte
+	used  uint32
 }
 
 func (h *host) read(length uint32) Value {
-	message := h.messages.take(int(length))
-	hostRead(&message[0])
-	return Value{unsafe.String(&message[0], length)}
+	var to *byte
+	switch {
+	case length > blockSize/4:
+		to = &make([]byte, length)[0]
+		// A slab that pointed into many large messages would keep them all alive.
+		valueSlab.free, stringSlab.free = nil, nil
+	case length >= blockSize-h.used:
+		h.block, h.used = new([blockSize]byte), 0
+		fallthrough
+	default:
+		to = &h.block[h.used]
+		h.used += length
+	}
+	hostRead(to)
+	return Value{unsafe.String(to, length)}
 }
 
-// command has the server write the reply straight into the slab's free part.
-func (h *host) command(request []byte) (Value, error) {
-	free := h.messages.free
-	length := hostCommand(&request[0], uint32(len(request)), unsafe.SliceData(free), uint32(len(free)))
-	if int(length) > len(free) {
-		return h.read(length), nil
+// command takes a request, and returns its reply.
+func (h *host) command(request []byte) Value {
+	to, room := (*byte)(unsafe.Add(unsafe.Pointer(h.block), h.used)), blockSize-1-h.used
+	length := hostCommand(unsafe.SliceData(request), uint32(len(request)), to, room)
+	if length > room {
+		return h.read(length)
 	}
-	return Value{unsafe.String(&h.messages.take(int(length))[0], length)}, nil
+	h.used += length
+	return Value{unsafe.String(to, length)}
 }
 
 func (*host) log(level Level, line string) { hostLog(level, line) }
 func (*host) panicked(message string)      { hostPanic(message) }
+
+// lock is a mutex for one thread. Goroutines switch only at calls, so taking it
+// needs no atomic operation, which here would be a call itself.
+type lock struct{ held bool }
+
+func (l *lock) Lock() {
+	for l.held {
+		runtime.Gosched()
+	}
+	l.held = true
+}
+
+func (l *lock) Unlock() { l.held = false }
+
+// scratch lends one zeroed T again and again. One that a panic keeps from being
+// given back is replaced.
+type scratch[T any] struct {
+	value *T
+	lent  bool
+}
+
+func (s *scratch[T]) take() *T {
+	if s.lent || s.value == nil {
+		s.value = new(T)
+	}
+	s.lent = true
+	return s.value
+}
+
+func (s *scratch[T]) give(value *T) {
+	var zero T
+	*value, s.lent = zero, false
+}
 
 // slab hands out pieces of a larger allocation, so that small values cost almost
 // none. No piece is used twice: a function can keep anything it is given, and the
@@ -91,18 +144,24 @@ type slab[T any] struct {
 	free []T
 }
 
+const blockSize = 8 << 10
+
 func (s *slab[T]) take(n int) []T {
 	if n > len(s.free) {
-		const blockSize = 8 << 10
-		var element T
-		block := blockSize / max(int(unsafe.Sizeof(element)), 1)
-		if n > block/4 {
-			return make([]T, n)
-		}
-		s.free = make([]T, block)
+		return s.refill(n)
 	}
-	// Goroutines switch only at calls here, and there is none below.
-	piece := s.free[:n:n]
+	piece := s.free[:n:n] // no call, and so no other goroutine, comes between these lines
 	s.free = s.free[n:]
 	return piece
+}
+
+func (s *slab[T]) refill(n int) []T {
+	var element T
+	size := blockSize / int(unsafe.Sizeof(element))
+	if n > size/4 {
+		return make([]T, n)
+	}
+	block := make([]T, size)
+	s.free = block[n:]
+	return block[:n:n]
 }

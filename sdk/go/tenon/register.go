@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -52,22 +53,26 @@ func Library(name string) { library.name = name }
 // A returned error becomes an error reply (see [Error]) and, unless the function
 // is [NotAtomic], undoes its writes.
 func Register[In, Out any](name string, run func(*Call, In) (Out, error), options ...Option) {
-	plan, err := planInput(reflect.TypeFor[In]())
-	if err != nil && library.err == nil {
+	plan, inputErr := planInput(reflect.TypeFor[In]())
+	encode, outputErr := encoderFor(reflect.TypeFor[Out]())
+	if err := cmp.Or(inputErr, outputErr); err != nil && library.err == nil {
 		library.err = fmt.Errorf("tenon.Register(%q): %w", name, err)
 	}
-	var inputs slab[In]
+	type frame struct {
+		in  In
+		out Out
+	}
+	var frames scratch[frame]
 	f := &function{name: name, flags: []Flag{atomic}}
-	f.run = func(c *Call, input Value, out []byte) ([]byte, error) {
-		in := &inputs.take(1)[0]
-		if err := plan.fill(unsafe.Pointer(in), input); err != nil {
-			return out, fmt.Errorf("Function '%s': %w", name, err) //nolint:staticcheck // a reply, not a Go error
+	f.run = func(c *Call, input Value, out []byte) (_ []byte, err error) {
+		v := frames.take()
+		if err = plan.fill(unsafe.Pointer(&v.in), input); err != nil {
+			err = Errorf("ERR Function '%s': %v", name, err)
+		} else if v.out, err = run(c, v.in); err == nil {
+			out, err = encode(out, unsafe.Pointer(&v.out), 0)
 		}
-		result, err := run(c, *in)
-		if err != nil {
-			return out, err
-		}
-		return appendValue(out, result, 0)
+		frames.give(v)
+		return out, err
 	}
 	for _, option := range options {
 		option.apply(f)
@@ -124,6 +129,6 @@ func describe(out []byte) []byte {
 	for _, f := range library.functions {
 		functions = append(functions, Map{"name", f.name, "description", f.description, "flags", f.flags})
 	}
-	out, _ = appendValue(out, Map{"library", library.name, "functions", functions}, 0) // all of it is text
+	out, _ = appendAny(out, Map{"library", library.name, "functions", functions}, 0) // all of it is text
 	return out
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unsafe"
 )
 
 // Value is a command's reply, or a part of one, in RESP3's terms. It is
@@ -36,6 +37,7 @@ const (
 
 const (
 	headerSize = 5 // a kind and a length
+	wordSize   = 9 // a kind and a number
 	formatSize = len("txt:")
 )
 
@@ -92,6 +94,10 @@ func (v Value) Bytes() []byte { return copyBytes(v.String()) }
 // nil is [ErrNil].
 func (v Value) Int() (int64, error) {
 	switch v.Kind() {
+	case KindString:
+		if n, err := toInt(v.raw[headerSize:]); err == nil {
+			return n, nil
+		}
 	case KindInt:
 		return int64(word(v.raw)), nil
 	case KindBool:
@@ -109,6 +115,10 @@ func (v Value) Int() (int64, error) {
 // Float returns a number, or the one that a string spells. Nil is [ErrNil].
 func (v Value) Float() (float64, error) {
 	switch v.Kind() {
+	case KindString:
+		if f, err := toFloat(v.raw[headerSize:]); err == nil {
+			return f, nil
+		}
 	case KindFloat:
 		return math.Float64frombits(word(v.raw)), nil
 	case KindInt:
@@ -229,7 +239,7 @@ func split(raw string) (Value, string) {
 		case KindBool:
 			end += 2
 		case KindInt, KindFloat:
-			end += 9
+			end += wordSize
 		case KindArray, KindSet, KindMap:
 			due += Value{raw[end:]}.Len()
 			end += headerSize
@@ -240,12 +250,14 @@ func split(raw string) (Value, string) {
 	return Value{raw[:end]}, raw[end:]
 }
 
-// length and word read the number that follows a value's kind.
-func length(raw string) int {
-	return int(raw[4])<<24 | int(raw[3])<<16 | int(raw[2])<<8 | int(raw[1])
-}
+// length and word read the number that follows a value's kind. Compiled to
+// WebAssembly, encoding/binary would read it a byte at a time.
+func length(raw string) int  { return int(*(*uint32)(afterKind(raw[:headerSize]))) }
+func word(raw string) uint64 { return *(*uint64)(afterKind(raw[:wordSize])) }
 
-func word(raw string) uint64 { return uint64(length(raw[4:]))<<32 | uint64(length(raw)) }
+func afterKind(raw string) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(unsafe.StringData(raw)), 1)
+}
 
 func copyBytes(text string) []byte {
 	bytes := byteSlab.take(len(text))

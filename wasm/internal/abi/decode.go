@@ -15,25 +15,25 @@ type item struct {
 	text []byte
 }
 
-// next splits the first item from a message, which a guest wrote and so may hold
+// read takes the first item of a message, which a guest wrote and so may hold
 // anything.
-func next(message []byte) (it item, rest []byte, err error) {
+func (it *item) read(message []byte) (rest []byte, err error) {
 	if len(message) == 0 {
-		return it, nil, errShort
+		return nil, errShort
 	}
 	it.tag, rest = message[0], message[1:]
 	switch it.tag {
 	case tagNull:
-		return it, rest, nil
+		return rest, nil
 	case tagBool:
 		if len(rest) >= 1 {
 			it.bits = uint64(rest[0])
-			return it, rest[1:], nil
+			return rest[1:], nil
 		}
 	case tagInt, tagDouble:
 		if len(rest) >= 8 {
 			it.bits = binary.LittleEndian.Uint64(rest)
-			return it, rest[8:], nil
+			return rest[8:], nil
 		}
 	case tagBulk, tagStatus, tagError, tagBigNumber, tagVerbatim, tagArray, tagMap, tagSet:
 		if len(rest) < 4 {
@@ -46,15 +46,15 @@ func next(message []byte) (it item, rest []byte, err error) {
 		if it.tag != tagArray && it.tag != tagMap && it.tag != tagSet {
 			it.text, rest = rest[:it.bits:it.bits], rest[it.bits:]
 		}
-		return it, rest, nil
+		return rest, nil
 	default:
-		return it, nil, fmt.Errorf("0x%02x is not the tag of a value", it.tag)
+		return nil, fmt.Errorf("0x%02x is not the tag of a value", it.tag)
 	}
-	return it, nil, errShort
+	return nil, errShort
 }
 
 // children returns how many values follow the item as its contents.
-func (it item) children() int {
+func (it *item) children() int {
 	switch it.tag {
 	case tagArray, tagSet:
 		return int(it.bits)

@@ -81,8 +81,9 @@ func (x *Exchange) message(call *functions.Call) ([]byte, error) {
 // parse fills x.args, which point into request.
 func (x *Exchange) parse(call *functions.Call, request []byte) error {
 	x.args, x.numbers = x.args[:0], x.numbers[:0]
+	var it item
 	for len(request) > 0 {
-		it, rest, err := next(request)
+		rest, err := it.read(request)
 		if err != nil {
 			return err
 		}
@@ -132,7 +133,8 @@ func (x *Exchange) run(call *functions.Call, args [][]byte) error {
 // Result passes on the value that a function returned, as Body.Run must.
 func (x *Exchange) Result(call *functions.Call, result []byte) error {
 	if len(result) > 0 && result[0] == tagError {
-		if it, rest, err := next(result); err == nil && len(rest) == 0 {
+		var it item
+		if rest, err := it.read(result); err == nil && len(rest) == 0 {
 			return errorReply(it.text)
 		}
 	}
@@ -152,7 +154,8 @@ var errReplyFull = errors.New("the reply is full")
 
 // forward writes the first value of message to the call's reply.
 func (x *Exchange) forward(call *functions.Call, message []byte, depth int) ([]byte, error) {
-	it, rest, err := next(message)
+	var it item
+	rest, err := it.read(message)
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +171,7 @@ func (x *Exchange) forward(call *functions.Call, message []byte, depth int) ([]b
 	if depth > maxNesting {
 		return nil, fmt.Errorf("its result is nested more than %d deep", maxNesting)
 	}
-	if err := write(call.Reply, it); err != nil {
+	if err := write(call.Reply, &it); err != nil {
 		return nil, err
 	}
 	for range it.children() {
@@ -179,7 +182,7 @@ func (x *Exchange) forward(call *functions.Call, message []byte, depth int) ([]b
 	return rest, nil
 }
 
-func write(w resp.Writer, it item) error {
+func write(w resp.Writer, it *item) error {
 	switch it.tag {
 	case tagNull:
 		w.Null()

@@ -18,8 +18,9 @@ func ParseManifest(message []byte) (functions.Manifest, error) {
 	if len(message) > maxManifest {
 		return manifest, resp.Errorf("ERR The module's description of itself is longer than %d bytes", maxManifest)
 	}
-	if it, _, err := next(message); err == nil && it.tag == tagError {
-		return manifest, errorReply(it.text)
+	var first item
+	if _, err := first.read(message); err == nil && first.tag == tagError {
+		return manifest, errorReply(first.text)
 	}
 	p := manifestParser{rest: message}
 	p.fields(func(key string) {
@@ -72,14 +73,15 @@ func (p *manifestParser) flag() functions.Flags {
 	return flag
 }
 
-func (p *manifestParser) next() (it item) {
+func (p *manifestParser) next() *item {
+	it := new(item)
 	if p.err == nil {
-		it, p.rest, p.err = next(p.rest)
+		p.rest, p.err = it.read(p.rest)
 	}
 	return it
 }
 
-func (p *manifestParser) expect(tag byte) item {
+func (p *manifestParser) expect(tag byte) *item {
 	it := p.next()
 	if p.err == nil && it.tag != tag {
 		p.err = fmt.Errorf("expected a value of type '%c', got '%c'", tag, it.tag)

@@ -1,5 +1,10 @@
 package meter
 
+import (
+	bc "github.com/tenon-server/tenon/wasm/internal/bytecode"
+	"github.com/tenon-server/tenon/wasm/internal/gocode"
+)
+
 // What instructions cost beyond one unit of fuel.
 const (
 	callCost     = 8
@@ -19,8 +24,8 @@ const (
 // to a loop goes backward, so no instruction runs unpaid.
 type body struct {
 	*rewriter
-	in     *reader
-	out    code
+	in     *bc.Reader
+	out    bc.Code
 	labels []label
 
 	cost    int // of the longest path from the entry to here
@@ -38,150 +43,138 @@ type label struct {
 	costAt  int // where in the output a loop's cost goes
 }
 
-func (m *rewriter) rewriteCode(r *reader) {
-	n := r.count()
-	if n != m.functions.count {
-		r.failf("it declares %d functions and defines %d", m.functions.count, n)
+func (m *rewriter) rewriteCode(r *bc.Reader) {
+	n := r.Count()
+	if n != m.functions.Count {
+		r.Failf("it declares %d functions and defines %d", m.functions.Count, n)
 	}
 	var b body
-	for i := 0; i < int(n) && m.err == nil; i++ {
-		b = body{rewriter: m, in: r.nested(), out: b.out[:0], labels: b.labels[:0]}
-		m.code.add(appendSized(nil, b.rewrite(m.signatures[m.defined[i]]))...)
+	for i := 0; i < int(n) && m.in.Err() == nil; i++ {
+		b = body{rewriter: m, in: r.Nested(), out: b.out[:0], labels: b.labels[:0]}
+		m.code.Add(bc.AppendSized(nil, b.rewrite(m.signatures[m.defined[i]]))...)
 	}
 }
 
 func (b *body) rewrite(s signature) []byte {
-	size := len(b.in.data)
+	size := len(b.in.Data)
 	if size > maxFunctionSize {
-		b.in.failf("a function has %d bytes of code, and the limit is %d", size, maxFunctionSize)
+		b.in.Failf("a function has %d bytes of code, and the limit is %d", size, maxFunctionSize)
 	}
 	declarations, locals := b.locals()
-	b.labels = append(b.labels, label{op: opBlock})
-	for b.constant = -1; len(b.labels) > 0 && b.err == nil; {
+	if b.fromGo {
+		if faster, ok := gocode.Optimize(b.in.Data, uint32(len(s.params)+locals)); ok {
+			b.in.Data = faster
+			declarations.Add(1, bc.TypeI32)
+		}
+	}
+	b.labels = append(b.labels, label{op: bc.OpBlock})
+	for b.constant = -1; len(b.labels) > 0 && b.in.Err() == nil; {
 		b.instruction()
 	}
-	b.in.finish("a function")
+	b.in.Finish("a function")
 
 	// The body becomes a block, so that every way out passes the code after it.
-	out := append(make(code, 0, len(declarations)+len(b.out)+64), declarations...)
+	out := bc.Code(declarations.Encode())
 	frame := frameSize(len(s.params)+locals, size)
 	if b.calls {
-		out = b.moveStack(out, opI32Add, frame)
+		out = b.moveStack(out, bc.OpI32Add, frame)
 		b.longest = max(b.longest, frame/4)
 	}
 	if b.calls || b.longest > smallLeafCost {
-		out = b.spend(out.with(opGlobalGet, b.fuelGlobal()).i32(min(b.longest, fullTank)))
+		out = b.spend(out.With(bc.OpGlobalGet, b.fuelGlobal()).I32(min(b.longest, fullTank)))
 	}
-	out = b.blockOf(out, s.results).op(b.out...)
+	out = b.blockOf(out, s.results).Op(b.out...)
 	if b.calls {
-		out = b.moveStack(out, opI32Sub, frame)
+		out = b.moveStack(out, bc.OpI32Sub, frame)
 	}
-	return out.op(opEnd)
+	return out.Op(bc.OpEnd)
 }
 
 // frameSize estimates a function's native stack frame: its locals, and the
 // temporaries that a longer body spills.
 func frameSize(locals, codeSize int) int { return 48 + 8*locals + codeSize/8 }
 
-func (b *body) moveStack(c code, op byte, frame int) code {
-	return c.with(opGlobalGet, b.stackGlobal()).i32(frame).op(op).with(opGlobalSet, b.stackGlobal())
+func (b *body) moveStack(c bc.Code, op byte, frame int) bc.Code {
+	return c.With(bc.OpGlobalGet, b.stackGlobal()).I32(frame).Op(op).With(bc.OpGlobalSet, b.stackGlobal())
 }
 
-func (b *body) blockOf(c code, results []byte) code {
+func (b *body) blockOf(c bc.Code, results []byte) bc.Code {
 	switch len(results) {
 	case 0:
-		return c.op(opBlock, typeEmpty)
+		return c.Op(bc.OpBlock, bc.TypeEmpty)
 	case 1:
-		return c.op(opBlock, results[0])
+		return c.Op(bc.OpBlock, results[0])
 	}
-	return appendSigned(c.op(opBlock), int64(b.addType(signature{results: results})))
+	return bc.AppendSigned(c.Op(bc.OpBlock), int64(b.addType(signature{results: results})))
 }
 
-func (b *body) locals() (declarations []byte, count int) {
-	start := b.in.data
+func (b *body) locals() (declarations bc.Vector, count int) {
 	var total int64
-	for range b.in.count() {
-		total += int64(b.in.u32())
-		b.in.valueType()
+	for range b.in.Count() {
+		n := b.in.U32()
+		total += int64(n)
+		declarations.Add(append(bc.AppendU32(nil, n), b.in.ValueType())...)
 	}
 	if b.localsBudget -= total; total > maxLocals || b.localsBudget < 0 {
-		b.in.failf("it declares more locals than the limit: %d in a function, and one for each byte of the module", maxLocals)
+		b.in.Failf("it declares more locals than the limit: %d in a function, and one for each byte of the module", maxLocals)
 	}
-	return b.in.since(start), int(total)
+	return declarations, int(total)
 }
 
 func (b *body) instruction() {
-	in, start, constant := b.in, b.in.data, b.constant
+	in, start, constant := b.in, b.in.Data, b.constant
 	b.constant = -1
 	b.pay(1)
-	switch op := in.byte(); op {
-	case opBlock, opLoop, opIf:
+	switch op := in.Byte(); op {
+	case bc.OpBlock, bc.OpLoop, bc.OpIf:
 		b.open(op)
 		return
-	case opElse:
+	case bc.OpElse:
 		top := &b.labels[len(b.labels)-1]
 		top.reached, b.cost = max(top.reached, b.cost), top.entered
-	case opEnd:
+	case bc.OpEnd:
 		b.close()
-	case opBr:
+	case bc.OpBr:
 		b.branch()
 		b.cost = 0
-	case opBrIf:
+	case bc.OpBrIf:
 		b.branch()
-	case opBrTable:
-		for range in.count() + 1 {
+	case bc.OpBrTable:
+		for range in.Count() + 1 {
 			b.branch()
 		}
 		b.cost = 0
-	case opReturn:
-		b.out, b.cost = b.out.with(opBr, uint32(len(b.labels)-1)), 0
+	case bc.OpReturn:
+		b.out, b.cost = b.out.With(bc.OpBr, uint32(len(b.labels)-1)), 0
 		return
-	case opCall:
+	case bc.OpCall:
 		b.call(b.function(in))
 		return
-	case opCallIndirect:
+	case bc.OpCallIndirect:
 		b.typeIndex(in)
-		in.u32()
+		in.U32()
 		b.calls = true
 		b.pay(callCost)
-	case opRefFunc:
-		b.out = b.out.with(opGlobalGet, b.reference(b.function(in)))
+	case bc.OpRefFunc:
+		b.out = b.out.With(bc.OpGlobalGet, b.reference(b.function(in)))
 		return
-	case opGlobalGet, opGlobalSet:
-		in.index(b.globalCount, "global")
-	case opLocalGet, opLocalSet, opLocalTee, opTableGet, opTableSet:
-		in.u32()
-	case opMemorySize:
-		b.memoryIndex()
-	case opMemoryGrow:
-		b.memoryIndex()
+	case bc.OpGlobalGet, bc.OpGlobalSet:
+		in.Index(b.globalCount, "global")
+	case bc.OpMemoryGrow:
+		in.Immediates(op)
 		b.pay(growCost)
-	case opI32Const:
-		b.constant = in.signed(32)
-	case opI64Const, opF32Const, opF64Const:
-		in.number(op)
-	case opSelectTyped:
-		if in.byte() != 1 {
-			in.failf("a select has several types")
-		}
-		in.valueType()
-	case opRefNull:
-		in.valueType()
-	case opMisc:
+	case bc.OpI32Const:
+		b.constant = in.Signed(32)
+	case bc.OpMisc:
 		b.misc(constant)
 		return
-	case opVector:
+	case bc.OpVector:
 		b.vector()
 		return
-	case opUnreachable, opNop, opDrop, opSelect, opRefIsNull:
 	default:
-		if opFirstAccess <= op && op <= opLastAccess {
-			b.memoryOperand()
-		} else if op < opFirstNumeric || op > opLastNumeric {
-			in.failf("opcode 0x%02x%s is not in WebAssembly 2.0", op, proposalOf(op))
-		}
+		in.Immediates(op)
 	}
-	b.out = b.out.op(in.since(start)...)
+	b.out = b.out.Op(in.Since(start)...)
 }
 
 func (b *body) pay(cost int) {
@@ -190,17 +183,17 @@ func (b *body) pay(cost int) {
 }
 
 func (b *body) open(op byte) {
-	blockType := b.in.signed(33)
+	blockType := b.in.Signed(33)
 	if short := byte(blockType) & 0x7f; blockType >= int64(len(b.signatures)) ||
-		blockType < -0x40 || blockType < 0 && short != typeEmpty && !isValueType(short) {
-		b.in.failf("block type %d does not exist", blockType)
+		blockType < -0x40 || blockType < 0 && short != bc.TypeEmpty && !bc.IsValueType(short) {
+		b.in.Failf("block type %d does not exist", blockType)
 	}
-	b.out = appendSigned(b.out.op(op), blockType)
+	b.out = bc.AppendSigned(b.out.Op(op), blockType)
 	opened := label{op: op, entered: b.cost}
-	if op == opLoop {
-		b.out = b.out.with(opGlobalGet, b.fuelGlobal()).op(opI32Const)
+	if op == bc.OpLoop {
+		b.out = b.out.With(bc.OpGlobalGet, b.fuelGlobal()).Op(bc.OpI32Const)
 		opened.costAt = len(b.out)
-		b.out = b.spend(b.out.op(0, 0, 0))
+		b.out = b.spend(b.out.Op(0, 0, 0))
 	}
 	b.labels = append(b.labels, opened)
 }
@@ -208,7 +201,7 @@ func (b *body) open(op byte) {
 func (b *body) close() {
 	closed := b.labels[len(b.labels)-1]
 	b.labels = b.labels[:len(b.labels)-1]
-	if closed.op != opLoop {
+	if closed.op != bc.OpLoop {
 		b.cost = max(b.cost, closed.entered, closed.reached)
 		return
 	}
@@ -217,13 +210,13 @@ func (b *body) close() {
 }
 
 func (b *body) branch() {
-	depth := b.in.index(uint32(len(b.labels)), "label")
+	depth := b.in.Index(uint32(len(b.labels)), "label")
 	target := &b.labels[len(b.labels)-1-int(depth)]
 	target.reached = max(target.reached, b.cost)
 }
 
 func (b *body) call(function uint32) {
-	b.out = b.out.with(opCall, function)
+	b.out = b.out.With(bc.OpCall, function)
 	if function < uint32(len(b.Imports)) {
 		b.pay(hostCallCost)
 		return
@@ -232,73 +225,32 @@ func (b *body) call(function uint32) {
 	b.pay(callCost)
 }
 
-func (b *body) memoryIndex() {
-	if b.in.byte() != 0 || !b.hasMemory() {
-		b.in.failf("an instruction uses a memory that does not exist")
-	}
-}
-
-func (b *body) memoryOperand() {
-	const widest = 4 // a higher alignment would announce a memory index
-	if b.in.u32() > widest {
-		b.in.failf("a memory access has an invalid alignment")
-	}
-	b.in.u32()
-}
-
-// misc rewrites an instruction that follows opMisc. Those that work in bulk have
+// misc rewrites an instruction that follows bc.OpMisc. Those that work in bulk have
 // their length on top of the stack: constant, if that is not negative.
 func (b *body) misc(constant int64) {
-	in := b.in
-	op := in.u32()
-	start := in.data
+	op := b.in.U32()
+	start := b.in.Data
+	b.in.MiscImmediates(op)
 	switch op {
-	case miscMemoryCopy, miscMemoryFill:
-		helper := uint32(helperFill)
-		if b.memoryIndex(); op == miscMemoryCopy {
-			b.memoryIndex()
-			helper = helperCopy
-		}
-		if b.pay(callCost); constant < 0 || constant > shortBulk {
-			b.out = b.out.with(opCall, b.helper(helper))
+	case bc.MiscMemoryCopy, bc.MiscMemoryFill:
+		b.pay(callCost)
+		if (constant < 0 || constant > shortBulk) && b.hasMemory() {
+			b.out = b.out.With(bc.OpCall, b.helper(helperCopy+op-bc.MiscMemoryCopy))
 			return
 		}
-		b.pay(int(constant) >> bytesPerFuelShift)
-	case miscMemoryInit, miscTableInit, miscTableCopy:
-		in.u32()
-		fallthrough
-	case miscTableGrow, miscTableFill:
-		in.u32()
-		b.out = b.out.with(opCall, b.helper(helperBurn))
+		b.pay(int(max(constant, 0)) >> bytesPerFuelShift)
+	case bc.MiscMemoryInit, bc.MiscTableInit, bc.MiscTableCopy, bc.MiscTableGrow, bc.MiscTableFill:
+		b.out = b.out.With(bc.OpCall, b.helper(helperBurn))
 		b.pay(hostCallCost)
-	case miscDataDrop, miscElemDrop, miscTableSize:
-		in.u32()
-	default:
-		if op > miscLastTruncate {
-			in.failf("opcode 0xfc %d is not in WebAssembly 2.0", op)
-		}
 	}
-	b.out = b.out.with(opMisc, op).op(in.since(start)...)
+	b.out = b.out.With(bc.OpMisc, op).Op(b.in.Since(start)...)
 }
 
-// vector copies an instruction that follows opVector. Its opcode is written in
+// vector copies an instruction that follows bc.OpVector. Its opcode is written in
 // the shortest form, the only one that wazero reads as the meter does.
 func (b *body) vector() {
-	in := b.in
-	op := in.u32()
-	start := in.data
-	switch {
-	case op <= vectorLastAccess || op == vectorLoad32Zero || op == vectorLoad64Zero:
-		b.memoryOperand()
-	case op == vectorConst || op == vectorShuffle:
-		in.bytes(16)
-	case vectorFirstLane <= op && op <= vectorLastLane:
-		in.byte()
-	case vectorFirstLaneAccess <= op && op <= vectorLastLaneAccess:
-		b.memoryOperand()
-		in.byte()
-	case op > vectorLast:
-		in.failf("opcode 0xfd %d is not in WebAssembly 2.0", op)
-	}
-	b.out = b.out.with(opVector, op).op(in.since(start)...)
+	op := b.in.U32()
+	start := b.in.Data
+	b.in.VectorImmediates(op)
+	b.out = b.out.With(bc.OpVector, op).Op(b.in.Since(start)...)
 }

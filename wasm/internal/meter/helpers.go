@@ -1,6 +1,10 @@
 package meter
 
-import "slices"
+import (
+	"slices"
+
+	bc "github.com/tenon-server/tenon/wasm/internal/bytecode"
+)
 
 // A unit of fuel is about one simple instruction.
 const (
@@ -33,24 +37,24 @@ func (m *rewriter) addType(s signature) uint32 {
 	encoded := s.encode()
 	index, ok := m.addedTypes[string(encoded)]
 	if !ok {
-		index = m.types.add(encoded...)
+		index = m.types.Add(encoded...)
 		m.addedTypes[string(encoded)] = index
 	}
 	return index
 }
 
 func i32s(params, results int) signature {
-	return signature{slices.Repeat([]byte{typeI32}, params), slices.Repeat([]byte{typeI32}, results)}
+	return signature{slices.Repeat([]byte{bc.TypeI32}, params), slices.Repeat([]byte{bc.TypeI32}, results)}
 }
 
 func (m *rewriter) addImportsAndGlobals() {
 	for _, f := range hostFunctions {
-		entry := append(appendSized(appendSized(nil, HostModule), f.name), kindFunction)
-		m.imports.add(appendU32(entry, m.addType(i32s(f.params, f.results)))...)
+		entry := append(bc.AppendSized(bc.AppendSized(nil, HostModule), f.name), bc.KindFunction)
+		m.imports.Add(bc.AppendU32(entry, m.addType(i32s(f.params, f.results)))...)
 	}
 	const mutable = 1
-	m.globals.add(code{typeI32, mutable}.i32(fullTank).op(opEnd)...)
-	m.globals.add(code{typeI32, mutable}.i32(0).op(opEnd)...)
+	m.globals.Add(bc.Code{bc.TypeI32, mutable}.I32(fullTank).Op(bc.OpEnd)...)
+	m.globals.Add(bc.Code{bc.TypeI32, mutable}.I32(0).Op(bc.OpEnd)...)
 }
 
 // reference returns a global that holds a reference to a function. It stands in
@@ -58,51 +62,44 @@ func (m *rewriter) addImportsAndGlobals() {
 func (m *rewriter) reference(function uint32) uint32 {
 	global, ok := m.references[function]
 	if !ok {
-		global = m.globals.add(code{typeFuncRef, 0}.with(opRefFunc, function).op(opEnd)...)
+		global = m.globals.Add(bc.Code{bc.TypeFuncRef, 0}.With(bc.OpRefFunc, function).Op(bc.OpEnd)...)
 		m.references[function] = global
 	}
 	return global
 }
 
 func (m *rewriter) addHelpers() {
-	add := func(s signature, body code) {
-		m.functions.add(appendU32(nil, m.addType(s))...)
-		m.code.add(appendSized(nil, slices.Concat([]byte{0}, body, []byte{opEnd}))...)
+	add := func(s signature, body bc.Code) {
+		m.functions.Add(bc.AppendU32(nil, m.addType(s))...)
+		m.code.Add(bc.AppendSized(nil, slices.Concat([]byte{0}, body, []byte{bc.OpEnd}))...)
 	}
-	pay := func(c code, lengthLocal uint32) code {
-		c = c.with(opGlobalGet, m.fuelGlobal()).with(opLocalGet, lengthLocal).i32(bytesPerFuelShift).op(opI32ShrU)
+	pay := func(c bc.Code, lengthLocal uint32) bc.Code {
+		c = c.With(bc.OpGlobalGet, m.fuelGlobal()).With(bc.OpLocalGet, lengthLocal).I32(bytesPerFuelShift).Op(bc.OpI32ShrU)
 		return m.spend(c)
 	}
 	// The host declines a range that is out of bounds, so that the instruction
 	// itself raises the trap.
-	bulk := func(host uint32, instruction ...byte) code {
+	bulk := func(host uint32, instruction ...byte) bc.Code {
 		if !m.hasMemory() {
-			return code{opUnreachable}
+			return bc.Code{bc.OpUnreachable}
 		}
-		operands := []byte{opLocalGet, 0, opLocalGet, 1, opLocalGet, 2}
-		c := code{opLocalGet, 2}.i32(bulkChunk).op(opI32GtU, opIf, typeEmpty)
-		c = c.op(operands...).with(opCall, m.host(host)).with(opBrIf, 1).op(opEnd)
-		return pay(c.op(operands...).op(instruction...), 2)
+		operands := []byte{bc.OpLocalGet, 0, bc.OpLocalGet, 1, bc.OpLocalGet, 2}
+		c := bc.Code{bc.OpLocalGet, 2}.I32(bulkChunk).Op(bc.OpI32GtU, bc.OpIf, bc.TypeEmpty)
+		c = c.Op(operands...).With(bc.OpCall, m.host(host)).With(bc.OpBrIf, 1).Op(bc.OpEnd)
+		return pay(c.Op(operands...).Op(instruction...), 2)
 	}
 
-	refuel := code{}.i32(fullTank).with(opGlobalSet, m.fuelGlobal())
-	add(i32s(0, 0), refuel.with(opGlobalGet, m.stackGlobal()).with(opCall, m.host(hostPoll)))
-	add(i32s(1, 1), pay(nil, 0).with(opLocalGet, 0))
-	add(i32s(3, 0), bulk(hostCopy, opMisc, miscMemoryCopy, 0, 0))
-	add(i32s(3, 0), bulk(hostFill, opMisc, miscMemoryFill, 0))
+	refuel := bc.Code{}.I32(fullTank).With(bc.OpGlobalSet, m.fuelGlobal())
+	add(i32s(0, 0), refuel.With(bc.OpGlobalGet, m.stackGlobal()).With(bc.OpCall, m.host(hostPoll)))
+	add(i32s(1, 1), pay(nil, 0).With(bc.OpLocalGet, 0))
+	add(i32s(3, 0), bulk(hostCopy, bc.OpMisc, bc.MiscMemoryCopy, 0, 0))
+	add(i32s(3, 0), bulk(hostFill, bc.OpMisc, bc.MiscMemoryFill, 0))
 }
 
 // spend appends code that takes the fuel and a cost from the operand stack,
 // keeps their difference, and refuels if it is negative.
-func (m *rewriter) spend(c code) code {
-	c = c.op(opI32Sub).with(opGlobalSet, m.fuelGlobal())
-	c = c.with(opGlobalGet, m.fuelGlobal()).i32(0).op(opI32LtS, opIf, typeEmpty)
-	return c.with(opCall, m.helper(helperRefuel)).op(opEnd)
+func (m *rewriter) spend(c bc.Code) bc.Code {
+	c = c.Op(bc.OpI32Sub).With(bc.OpGlobalSet, m.fuelGlobal())
+	c = c.With(bc.OpGlobalGet, m.fuelGlobal()).I32(0).Op(bc.OpI32LtS, bc.OpIf, bc.TypeEmpty)
+	return c.With(bc.OpCall, m.helper(helperRefuel)).Op(bc.OpEnd)
 }
-
-// code is a sequence of instructions. Its methods append, as append does.
-type code []byte
-
-func (c code) op(bytes ...byte) code           { return append(c, bytes...) }
-func (c code) with(op byte, index uint32) code { return appendU32(append(c, op), index) }
-func (c code) i32(n int) code                  { return appendSigned(append(c, opI32Const), int64(n)) }

@@ -17,6 +17,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	bc "github.com/tenon-server/tenon/wasm/internal/bytecode"
+	"github.com/tenon-server/tenon/wasm/internal/gocode"
 )
 
 // Magic starts every WebAssembly module.
@@ -52,15 +55,16 @@ type Import struct{ Module, Name string }
 type signature struct{ params, results []byte }
 
 func (s signature) encode() []byte {
-	return appendSized(appendSized([]byte{typeFunction}, s.params), s.results)
+	return bc.AppendSized(bc.AppendSized([]byte{bc.TypeFunction}, s.params), s.results)
 }
 
 // rewriter holds a module while it is rewritten.
 type rewriter struct {
 	Module
-	err      error
-	sections [sectionTag][]byte // by id; nil if absent
+	in       *bc.Reader            // holds the first error
+	sections [bc.SectionTag][]byte // by id; nil if absent
 	names    []byte
+	fromGo   bool // its code is known to package gocode
 
 	// What the original declares.
 	signatures  []signature
@@ -68,7 +72,7 @@ type rewriter struct {
 	globalCount uint32
 
 	// The sections that get new entries, at their ends.
-	types, imports, functions, globals, code vector
+	types, imports, functions, globals, code bc.Vector
 
 	addedTypes   map[string]uint32 // by encoding
 	references   map[uint32]uint32 // the global that holds each function's reference
@@ -79,6 +83,7 @@ type rewriter struct {
 // Provide defines. An error says what is wrong with "it", the module.
 func Instrument(binary []byte) (*Module, error) {
 	m := &rewriter{
+		in:           bc.NewReader(binary),
 		addedTypes:   map[string]uint32{},
 		references:   map[uint32]uint32{},
 		localsBudget: maxLocals + int64(len(binary)),
@@ -86,22 +91,22 @@ func Instrument(binary []byte) (*Module, error) {
 	if err := m.split(binary); err != nil {
 		return nil, err
 	}
-	m.read(sectionType, m.readTypes)
-	m.read(sectionImport, m.readImports)
-	m.read(sectionFunction, m.readFunctions)
-	m.read(sectionGlobal, m.readGlobals)
+	m.read(bc.SectionType, m.readTypes)
+	m.read(bc.SectionImport, m.readImports)
+	m.read(bc.SectionFunction, m.readFunctions)
+	m.read(bc.SectionGlobal, m.readGlobals)
 	m.addImportsAndGlobals()
-	m.rewrite(sectionTable, m.boundTables)
-	m.rewrite(sectionExport, m.rewriteExports)
-	m.rewrite(sectionStart, func(r *reader) []byte { return appendU32(nil, m.function(r)) })
-	m.rewrite(sectionElement, m.rewriteElements)
-	m.read(sectionData, m.checkData)
-	m.read(sectionCode, m.rewriteCode)
-	if m.err == nil && m.code.count != m.functions.count {
-		m.err = fmt.Errorf("it declares %d functions and defines %d", m.functions.count, m.code.count)
+	m.rewrite(bc.SectionTable, m.boundTables)
+	m.rewrite(bc.SectionExport, m.rewriteExports)
+	m.rewrite(bc.SectionStart, func(r *bc.Reader) []byte { return bc.AppendU32(nil, m.function(r)) })
+	m.rewrite(bc.SectionElement, m.rewriteElements)
+	m.read(bc.SectionData, m.checkData)
+	m.read(bc.SectionCode, m.rewriteCode)
+	if m.in.Err() == nil && m.code.Count != m.functions.Count {
+		m.in.Failf("it declares %d functions and defines %d", m.functions.Count, m.code.Count)
 	}
-	if m.err != nil {
-		return nil, m.err
+	if m.in.Err() != nil {
+		return nil, m.in.Err()
 	}
 	m.addHelpers()
 	module := m.Module
@@ -115,59 +120,62 @@ func (m *rewriter) split(binary []byte) error {
 	case !bytes.HasPrefix(binary, []byte(Magic)):
 		return errors.New(`it does not start with "\0asm"`)
 	case len(binary) < len(header):
-		return ErrTruncated
+		return bc.ErrTruncated
 	case bytes.HasPrefix(binary[len(Magic)+2:], []byte{1, 0}):
 		return errors.New("it is a component, not a core module")
 	case !bytes.HasPrefix(binary, []byte(header)):
 		return errors.New("its binary format is not version 1")
 	}
-	r := reader{data: binary[len(header):], err: &m.err}
-	for due := sectionOrder; r.more(); {
-		id, section := r.byte(), r.nested()
+	r := m.in.Part(binary[len(header):])
+	for due := bc.SectionOrder; r.More(); {
+		id, section := r.Byte(), r.Nested()
 		position := slices.Index(due, id)
 		switch {
-		case errors.Is(m.err, ErrTruncated):
-		case id == sectionCustom:
-			if string(section.sized()) == "name" {
-				m.names = section.data
+		case errors.Is(m.in.Err(), bc.ErrTruncated):
+		case id == bc.SectionCustom:
+			switch string(section.Sized()) {
+			case "name":
+				m.names = section.Data
+			case "producers":
+				m.fromGo = gocode.Recognizes(section.Data)
 			}
-		case id == sectionTag:
-			r.failf("it uses exception handling, which is not in WebAssembly 2.0")
+		case id == bc.SectionTag:
+			r.Failf("it uses exception handling, which is not in WebAssembly 2.0")
 		case position < 0:
-			r.failf("section %d is unknown, repeated or out of order", id)
+			r.Failf("section %d is unknown, repeated or out of order", id)
 		default:
-			m.sections[id], due = section.data, due[position+1:]
+			m.sections[id], due = section.Data, due[position+1:]
 		}
 	}
-	return m.err
+	return m.in.Err()
 }
 
 // read passes a section, if the module has it, to parse.
-func (m *rewriter) read(id byte, parse func(*reader)) {
-	if m.sections[id] != nil && m.err == nil {
-		r := &reader{data: m.sections[id], err: &m.err}
+func (m *rewriter) read(id byte, parse func(*bc.Reader)) {
+	if m.sections[id] != nil && m.in.Err() == nil {
+		r := m.in.Part(m.sections[id])
 		parse(r)
-		r.finish(fmt.Sprintf("section %d", id))
+		r.Finish(fmt.Sprintf("section %d", id))
 	}
 }
 
 // rewrite replaces a section, if the module has it, by what change returns.
-func (m *rewriter) rewrite(id byte, change func(*reader) []byte) {
-	m.read(id, func(r *reader) { m.sections[id] = change(r) })
+func (m *rewriter) rewrite(id byte, change func(*bc.Reader) []byte) {
+	m.read(id, func(r *bc.Reader) { m.sections[id] = change(r) })
 }
 
 func (m *rewriter) join(sizeHint int) []byte {
-	m.sections[sectionType] = m.types.encode()
-	m.sections[sectionImport] = m.imports.encode()
-	m.sections[sectionFunction] = m.functions.encode()
-	m.sections[sectionGlobal] = m.globals.encode()
-	m.sections[sectionCode] = m.code.encode()
+	m.sections[bc.SectionType] = m.types.Encode()
+	m.sections[bc.SectionImport] = m.imports.Encode()
+	m.sections[bc.SectionFunction] = m.functions.Encode()
+	m.sections[bc.SectionGlobal] = m.globals.Encode()
+	m.sections[bc.SectionCode] = m.code.Encode()
 
 	out := append(make([]byte, 0, sizeHint+sizeHint/4), header...)
-	for _, id := range sectionOrder {
+	for _, id := range bc.SectionOrder {
 		if m.sections[id] != nil {
-			out = appendSized(append(out, id), m.sections[id])
+			out = bc.AppendSized(append(out, id), m.sections[id])
 		}
 	}
-	return appendSized(append(out, sectionCustom), m.rewriteNames())
+	return bc.AppendSized(append(out, bc.SectionCustom), m.rewriteNames())
 }

@@ -1,55 +1,59 @@
 package meter
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
 
-func (m *rewriter) readTypes(r *reader) {
+	bc "github.com/tenon-server/tenon/wasm/internal/bytecode"
+)
+
+func (m *rewriter) readTypes(r *bc.Reader) {
 	values := func() []byte {
-		n := r.atMost(maxTypeValues, "parameters or results in one function")
-		start := r.data
+		n := r.AtMost(maxTypeValues, "parameters or results in one function")
+		start := r.Data
 		for range n {
-			r.valueType()
+			r.ValueType()
 		}
-		return r.since(start)
+		return r.Since(start)
 	}
-	for range r.atMost(maxTypes, "types") {
-		if form := r.byte(); form != typeFunction {
-			r.failf("type form 0x%02x is not in WebAssembly 2.0", form)
+	for range r.AtMost(maxTypes, "types") {
+		if form := r.Byte(); form != bc.TypeFunction {
+			r.Failf("type form 0x%02x is not in WebAssembly 2.0", form)
 		}
 		s := signature{params: values(), results: values()}
 		m.signatures = append(m.signatures, s)
-		m.types.add(s.encode()...)
+		m.types.Add(s.encode()...)
 	}
 }
 
-func (m *rewriter) typeIndex(r *reader) uint32 { return r.index(uint32(len(m.signatures)), "type") }
+func (m *rewriter) typeIndex(r *bc.Reader) uint32 { return r.Index(uint32(len(m.signatures)), "type") }
 
-func (m *rewriter) readImports(r *reader) {
-	for range r.atMost(maxFunctions, "imports") {
-		start := r.data
-		imported := Import{Module: string(r.sized()), Name: string(r.sized())}
-		if r.byte() != kindFunction || imported.Module == HostModule {
-			r.failf("it imports %.80q from %.80q, which is not a function that the server provides",
+func (m *rewriter) readImports(r *bc.Reader) {
+	for range r.AtMost(maxFunctions, "imports") {
+		start := r.Data
+		imported := Import{Module: string(r.Sized()), Name: string(r.Sized())}
+		if r.Byte() != bc.KindFunction || imported.Module == HostModule {
+			r.Failf("it imports %.80q from %.80q, which is not a function that the server provides",
 				imported.Name, imported.Module)
 		}
 		m.typeIndex(r)
 		m.Imports = append(m.Imports, imported)
-		m.imports.add(r.since(start)...)
+		m.imports.Add(r.Since(start)...)
 	}
 }
 
-func (m *rewriter) readFunctions(r *reader) {
-	for range r.atMost(maxFunctions, "functions") {
+func (m *rewriter) readFunctions(r *bc.Reader) {
+	for range r.AtMost(maxFunctions, "functions") {
 		index := m.typeIndex(r)
 		m.defined = append(m.defined, index)
-		m.functions.add(appendU32(nil, index)...)
+		m.functions.Add(bc.AppendU32(nil, index)...)
 	}
 }
 
 func (m *rewriter) functionCount() uint32 { return uint32(len(m.Imports) + len(m.defined)) }
 
 // function reads a function's index and returns its new one.
-func (m *rewriter) function(r *reader) uint32 {
-	return m.renumber(r.index(m.functionCount(), "function"))
+func (m *rewriter) function(r *bc.Reader) uint32 {
+	return m.renumber(r.Index(m.functionCount(), "function"))
 }
 
 // renumber makes room for the meter's imports, which come before every function
@@ -61,101 +65,85 @@ func (m *rewriter) renumber(function uint32) uint32 {
 	return function + uint32(len(hostFunctions))
 }
 
-func (m *rewriter) readGlobals(r *reader) {
-	m.globalCount = r.atMost(maxGlobals, "globals")
+func (m *rewriter) readGlobals(r *bc.Reader) {
+	m.globalCount = r.AtMost(maxGlobals, "globals")
 	for range m.globalCount {
-		m.globals.add(m.constant([]byte{r.valueType(), r.byte()}, r)...)
+		m.globals.Add(m.constant([]byte{r.ValueType(), r.Byte()}, r)...)
 	}
 }
 
 // constant copies a constant expression to dst.
-func (m *rewriter) constant(dst []byte, r *reader) []byte {
-	start := r.data
-	switch op := r.byte(); {
-	case op == opRefFunc:
-		dst = appendU32(append(dst, op), m.function(r))
-		start = r.data
-	case op == opRefNull:
-		r.valueType()
-	case opI32Const <= op && op <= opF64Const:
-		r.number(op)
-	case op == opVector && r.byte() == vectorConst:
-		r.bytes(16)
+func (m *rewriter) constant(dst []byte, r *bc.Reader) []byte {
+	start := r.Data
+	switch op := r.Byte(); {
+	case op == bc.OpRefFunc:
+		dst = bc.AppendU32(append(dst, op), m.function(r))
+		start = r.Data
+	case op == bc.OpRefNull || bc.OpI32Const <= op && op <= bc.OpF64Const:
+		r.Immediates(op)
+	case op == bc.OpVector && r.Byte() == bc.VectorConst:
+		r.Bytes(16)
 	default:
-		r.failf("opcode 0x%02x cannot start a constant", op)
+		r.Failf("opcode 0x%02x cannot start a constant", op)
 	}
-	if r.byte() != opEnd {
-		r.failf("a constant has more than one instruction")
+	if r.Byte() != bc.OpEnd {
+		r.Failf("a constant has more than one instruction")
 	}
-	return append(dst, r.since(start)...)
-}
-
-// number skips the immediate of a numeric constant.
-func (r *reader) number(op byte) {
-	switch op {
-	case opI32Const:
-		r.signed(32)
-	case opI64Const:
-		r.signed(64)
-	case opF32Const:
-		r.bytes(4)
-	case opF64Const:
-		r.bytes(8)
-	}
+	return append(dst, r.Since(start)...)
 }
 
 // boundTables gives every table a maximum, past which table.grow fails.
-func (m *rewriter) boundTables(r *reader) []byte {
+func (m *rewriter) boundTables(r *bc.Reader) []byte {
 	const hasMaximum = 1
-	var tables vector
-	for range r.atMost(maxTables, "tables") {
-		element, flags, size, limit := r.valueType(), r.byte(), r.u32(), uint32(maxTableSize)
+	var tables bc.Vector
+	for range r.AtMost(maxTables, "tables") {
+		element, flags, size, limit := r.ValueType(), r.Byte(), r.U32(), uint32(maxTableSize)
 		if flags == hasMaximum {
-			limit = min(limit, r.u32())
+			limit = min(limit, r.U32())
 		}
 		if flags > hasMaximum || size > limit {
-			r.failf("a table starts with %d entries, and its limit is %d", size, limit)
+			r.Failf("a table starts with %d entries, and its limit is %d", size, limit)
 		}
-		tables.add(appendU32(appendU32([]byte{element, hasMaximum}, size), limit)...)
+		tables.Add(bc.AppendU32(bc.AppendU32([]byte{element, hasMaximum}, size), limit)...)
 	}
-	return tables.encode()
+	return tables.Encode()
 }
 
-func (m *rewriter) rewriteExports(r *reader) []byte {
-	var exports vector
-	for range r.atMost(maxFunctions, "exports") {
-		name, kind := r.sized(), r.byte()
+func (m *rewriter) rewriteExports(r *bc.Reader) []byte {
+	var exports bc.Vector
+	for range r.AtMost(maxFunctions, "exports") {
+		name, kind := r.Sized(), r.Byte()
 		var index uint32
 		switch kind {
-		case kindFunction:
+		case bc.KindFunction:
 			index = m.function(r)
-		case kindGlobal:
-			index = r.index(m.globalCount, "global")
+		case bc.KindGlobal:
+			index = r.Index(m.globalCount, "global")
 		default:
-			index = r.u32()
+			index = r.U32()
 		}
 		m.Exports = append(m.Exports, string(name))
-		exports.add(appendU32(append(appendSized(nil, name), kind), index)...)
+		exports.Add(bc.AppendU32(append(bc.AppendSized(nil, name), kind), index)...)
 	}
-	return exports.encode()
+	return exports.Encode()
 }
 
-func (m *rewriter) rewriteElements(r *reader) []byte {
+func (m *rewriter) rewriteElements(r *bc.Reader) []byte {
 	const (
 		inactive    = 1
 		namesTable  = 2
 		expressions = 4
 	)
-	var segments vector
+	var segments bc.Vector
 	budget := uint32(maxTables * maxTableSize)
-	for range r.atMost(maxFunctions, "element segments") {
-		flags := r.u32()
+	for range r.AtMost(maxFunctions, "element segments") {
+		flags := r.U32()
 		if flags > inactive|namesTable|expressions {
-			r.failf("an element segment has the unknown form %d", flags)
+			r.Failf("an element segment has the unknown form %d", flags)
 		}
-		out := appendU32(nil, flags)
+		out := bc.AppendU32(nil, flags)
 		if flags&(inactive|namesTable) == namesTable {
-			out = appendU32(out, r.u32())
+			out = bc.AppendU32(out, r.U32())
 		}
 		if flags&inactive == 0 {
 			out = m.constant(out, r)
@@ -163,41 +151,41 @@ func (m *rewriter) rewriteElements(r *reader) []byte {
 		switch {
 		case flags&(inactive|namesTable) == 0:
 		case flags&expressions != 0:
-			out = append(out, r.valueType())
+			out = append(out, r.ValueType())
 		default:
-			out = append(out, r.byte())
+			out = append(out, r.Byte())
 		}
-		n := r.atMost(budget, "more table elements")
+		n := r.AtMost(budget, "more table elements")
 		budget -= n
-		out = appendU32(out, n)
+		out = bc.AppendU32(out, n)
 		for range n {
 			if flags&expressions != 0 {
 				out = m.constant(out, r)
 			} else {
-				out = appendU32(out, m.function(r))
+				out = bc.AppendU32(out, m.function(r))
 			}
 		}
-		segments.add(out...)
+		segments.Add(out...)
 	}
-	return segments.encode()
+	return segments.Encode()
 }
 
 // checkData walks the data segments, which need no change, to check their lengths.
-func (m *rewriter) checkData(r *reader) {
+func (m *rewriter) checkData(r *bc.Reader) {
 	const active, passive, namesMemory = 0, 1, 2
 	var scratch []byte
-	for range r.atMost(maxFunctions, "data segments") {
-		switch form := r.u32(); form {
+	for range r.AtMost(maxFunctions, "data segments") {
+		switch form := r.U32(); form {
 		case namesMemory:
-			r.u32()
+			r.U32()
 			fallthrough
 		case active:
 			scratch = m.constant(scratch[:0], r)
 		case passive:
 		default:
-			r.failf("a data segment has the unknown form %d", form)
+			r.Failf("a data segment has the unknown form %d", form)
 		}
-		r.sized()
+		r.Sized()
 	}
 }
 
@@ -205,27 +193,26 @@ func (m *rewriter) checkData(r *reader) {
 // show. The format asks that a damaged one not fail the module.
 func (m *rewriter) rewriteNames() []byte {
 	const functionNames = 1
-	var names vector
-	for r := (reader{data: m.names, err: new(error)}); r.more(); {
-		id, subsection := r.byte(), r.nested()
+	var names bc.Vector
+	for r := bc.NewReader(m.names); r.More(); {
+		id, subsection := r.Byte(), r.Nested()
 		if id != functionNames {
 			continue
 		}
-		for range subsection.count() {
-			index, name := m.function(subsection), subsection.sized()
-			if *r.err == nil && utf8.Valid(name) {
-				names.add(appendSized(appendU32(nil, index), name)...)
+		for range subsection.Count() {
+			index, name := m.function(subsection), subsection.Sized()
+			if r.Err() == nil && utf8.Valid(name) {
+				names.Add(bc.AppendSized(bc.AppendU32(nil, index), name)...)
 			}
 		}
 		break
 	}
 	for helper := range uint32(helperCount) {
-		names.add(appendSized(appendU32(nil, m.helper(helper)), HostModule)...)
+		names.Add(bc.AppendSized(bc.AppendU32(nil, m.helper(helper)), HostModule)...)
 	}
-	return appendSized(append(appendSized(nil, "name"), functionNames), names.encode())
+	return bc.AppendSized(append(bc.AppendSized(nil, "name"), functionNames), names.Encode())
 }
 
 func (m *rewriter) hasMemory() bool {
-	r := reader{data: m.sections[sectionMemory], err: new(error)}
-	return r.u32() > 0
+	return bc.NewReader(m.sections[bc.SectionMemory]).U32() > 0
 }

@@ -1,0 +1,277 @@
+package tenon
+
+import (
+	"cmp"
+	"encoding"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+)
+
+// Status is a short reply of one line, such as [OK].
+type Status string
+
+// OK is the reply of a function that has nothing else to say.
+const OK Status = "OK"
+
+// Set is a reply of distinct values.
+type Set []any
+
+// Map is a reply of keys and values in turn. Unlike a Go map, it keeps their order.
+type Map []any
+
+// BigNumber is an integer reply of any size, in decimal digits.
+type BigNumber string
+
+// Verbatim is a reply of text to be shown as it is.
+type Verbatim struct {
+	// Format is three letters, such as "txt" or "mkd".
+	Format, Text string
+}
+
+// maxNesting is the server's limit, and also ends a value that contains itself.
+const maxNesting = 1000
+
+var errTooDeep = fmt.Errorf("the result is nested more than %d deep", maxNesting)
+
+// encoder appends the reply for the value at an address. Reflection is slow in
+// WebAssembly, so it is used once for each type, to put its encoder together.
+type encoder func(out []byte, from unsafe.Pointer, depth int) ([]byte, error)
+
+var (
+	encodersMu sync.Mutex
+	encoders   = map[reflect.Type]*encoder{}
+)
+
+func encoderFor(t reflect.Type) (encoder, error) {
+	encodersMu.Lock()
+	defer encodersMu.Unlock()
+	encode, err := findEncoder(t)
+	if err != nil {
+		clear(encoders) // some may lead to the one that is missing
+	}
+	return *encode, err
+}
+
+// findEncoder returns a pointer, which a type that contains itself can hold
+// before it is filled in.
+func findEncoder(t reflect.Type) (encode *encoder, err error) {
+	if encode = encoders[t]; encode == nil {
+		encode = new(encoder)
+		encoders[t] = encode
+		*encode, err = newEncoder(t)
+	}
+	return encode, err
+}
+
+func newEncoder(t reflect.Type) (encoder, error) {
+	if encode := specialEncoder(t); encode != nil {
+		return encode, nil
+	}
+	switch t.Kind() {
+	case reflect.Interface:
+		return func(out []byte, from unsafe.Pointer, depth int) ([]byte, error) {
+			return appendAny(out, reflect.NewAt(t, from).Elem().Interface(), depth)
+		}, nil
+	case reflect.Pointer:
+		element, err := findEncoder(t.Elem())
+		return func(out []byte, from unsafe.Pointer, depth int) ([]byte, error) {
+			if from = *(*unsafe.Pointer)(from); from == nil {
+				return append(out, byte(KindNil)), nil
+			} else if depth > maxNesting {
+				return out, errTooDeep
+			}
+			return (*element)(out, from, depth+1)
+		}, err
+	case reflect.Slice, reflect.Array:
+		return sequenceEncoder(t)
+	case reflect.Map:
+		return mapEncoder(t)
+	case reflect.Struct:
+		return structEncoder(t)
+	}
+	if encode := kindEncoders[t.Kind()]; encode != nil {
+		return encode, nil
+	}
+	return nil, fmt.Errorf("a function's result cannot hold a %v", t)
+}
+
+// specialEncoder returns nil for a type whose kind decides its reply.
+func specialEncoder(t reflect.Type) encoder {
+	switch t {
+	case reflect.TypeFor[Value]():
+		return encodeWith(func(out []byte, v Value) []byte { return append(out, cmp.Or(v.raw, string(KindNil))...) })
+	case reflect.TypeFor[Status]():
+		return encodeWith(func(out []byte, s Status) []byte { return appendText(out, KindStatus, s) })
+	case reflect.TypeFor[BigNumber]():
+		return encodeWith(func(out []byte, n BigNumber) []byte { return appendText(out, KindBigNumber, n) })
+	case reflect.TypeFor[Verbatim]():
+		return encodeWith(func(out []byte, v Verbatim) []byte {
+			return appendText(out, KindVerbatim, (cmp.Or(v.Format, "txt") + "  ")[:formatSize-1]+":"+v.Text)
+		})
+	case reflect.TypeFor[time.Duration]():
+		return encodeWith(func(out []byte, d time.Duration) []byte { return appendInt(out, milliseconds(d)) })
+	}
+	switch pointer := reflect.PointerTo(t); {
+	case pointer.Implements(reflect.TypeFor[error]()):
+		return func(out []byte, from unsafe.Pointer, _ int) ([]byte, error) {
+			return appendError(out, reflect.NewAt(t, from).Interface().(error)), nil
+		}
+	case pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
+		return func(out []byte, from unsafe.Pointer, _ int) ([]byte, error) {
+			text, err := reflect.NewAt(t, from).Interface().(encoding.TextMarshaler).MarshalText()
+			return appendText(out, KindString, text), err
+		}
+	}
+	return nil
+}
+
+var kindEncoders = map[reflect.Kind]encoder{
+	reflect.String: func(out []byte, from unsafe.Pointer, _ int) ([]byte, error) {
+		return appendString(out, *(*string)(from)), nil
+	},
+	reflect.Bool:    encodeWith(func(out []byte, b bool) []byte { return append(out, byte(KindBool), bit(b)) }),
+	reflect.Float32: encodeWith(appendFloat32),
+	reflect.Float64: encodeWith(appendFloat),
+	reflect.Int:     encodeInt[int](),
+	reflect.Int8:    encodeInt[int8](),
+	reflect.Int16:   encodeInt[int16](),
+	reflect.Int32:   encodeInt[int32](),
+	reflect.Int64:   encodeInt[int64](),
+	reflect.Uint8:   encodeInt[uint8](),
+	reflect.Uint16:  encodeInt[uint16](),
+	reflect.Uint32:  encodeInt[uint32](),
+	reflect.Uint:    encodeWith(func(out []byte, n uint) []byte { return appendUint(out, uint64(n), KindBigNumber) }),
+	reflect.Uint64:  encodeWith(func(out []byte, n uint64) []byte { return appendUint(out, n, KindBigNumber) }),
+}
+
+func encodeWith[T any](appendT func([]byte, T) []byte) encoder {
+	return func(out []byte, from unsafe.Pointer, _ int) ([]byte, error) { return appendT(out, *(*T)(from)), nil }
+}
+
+func encodeInt[T int | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32]() encoder {
+	return func(out []byte, from unsafe.Pointer, _ int) ([]byte, error) {
+		return appendInt(out, int64(*(*T)(from))), nil
+	}
+}
+
+// appendAny appends the reply for a value whose type is known only now.
+func appendAny(out []byte, value any, depth int) ([]byte, error) {
+	switch v := value.(type) {
+	case nil:
+		return append(out, byte(KindNil)), nil
+	case string:
+		return appendString(out, v), nil
+	case int:
+		return appendInt(out, int64(v)), nil
+	case int64:
+		return appendInt(out, v), nil
+	case float64:
+		return appendFloat(out, v), nil
+	}
+	copied := reflect.New(reflect.TypeOf(value))
+	copied.Elem().Set(reflect.ValueOf(value))
+	encode, err := encoderFor(copied.Type().Elem())
+	if err != nil {
+		return out, err
+	}
+	return encode(out, copied.UnsafePointer(), depth)
+}
+
+func sequenceEncoder(t reflect.Type) (encoder, error) {
+	kind, perEntry := KindArray, 1
+	switch {
+	case isBytes(t):
+		kind = KindString
+	case t == reflect.TypeFor[Set]():
+		kind = KindSet
+	case t == reflect.TypeFor[Map]():
+		kind, perEntry = KindMap, 2
+	}
+	fixed, stride := -1, t.Elem().Size()
+	if t.Kind() == reflect.Array {
+		fixed = t.Len()
+	}
+	element, err := findEncoder(t.Elem())
+	return func(out []byte, from unsafe.Pointer, depth int) (_ []byte, err error) {
+		n := fixed
+		if n < 0 {
+			slice := *(*[]byte)(from) // every slice has the same header
+			from, n = unsafe.Pointer(unsafe.SliceData(slice)), len(slice)
+		}
+		switch {
+		case kind == KindString:
+			return appendText(out, kind, unsafe.Slice((*byte)(from), n)), nil
+		case depth > maxNesting:
+			return out, errTooDeep
+		case n%perEntry != 0:
+			return out, errors.New("a tenon.Map has a key with no value")
+		}
+		out = appendHeader(out, kind, n/perEntry)
+		for i := 0; i < n && err == nil; i++ {
+			out, err = (*element)(out, unsafe.Add(from, uintptr(i)*stride), depth+1)
+		}
+		return out, err
+	}, err
+}
+
+func mapEncoder(t reflect.Type) (encoder, error) {
+	_, keyErr := findEncoder(t.Key())
+	_, valueErr := findEncoder(t.Elem())
+	return func(out []byte, from unsafe.Pointer, depth int) ([]byte, error) {
+		var pairs [][2]reflect.Value
+		for entry := reflect.NewAt(t, from).Elem().MapRange(); entry.Next(); {
+			pairs = append(pairs, [2]reflect.Value{entry.Key(), entry.Value()})
+		}
+		slices.SortFunc(pairs, func(a, b [2]reflect.Value) int { return compareKeys(a[0], b[0]) })
+		flat := make(Map, 0, 2*len(pairs))
+		for _, pair := range pairs {
+			flat = append(flat, pair[0].Interface(), pair[1].Interface())
+		}
+		return appendAny(out, flat, depth)
+	}, cmp.Or(keyErr, valueErr)
+}
+
+func compareKeys(a, b reflect.Value) int {
+	switch {
+	case a.Kind() == reflect.String:
+		return cmp.Compare(a.String(), b.String())
+	case a.CanInt():
+		return cmp.Compare(a.Int(), b.Int())
+	case a.CanUint():
+		return cmp.Compare(a.Uint(), b.Uint())
+	case a.CanFloat():
+		return cmp.Compare(a.Float(), b.Float())
+	}
+	return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
+}
+
+func structEncoder(t reflect.Type) (encoder, error) {
+	type member struct {
+		name   string
+		offset uintptr
+		encode *encoder
+	}
+	var members []member
+	for i := range t.NumField() {
+		if f := t.Field(i); f.IsExported() && f.Tag.Get("tenon") != "-" {
+			encode, err := findEncoder(f.Type)
+			if err != nil {
+				return nil, err
+			}
+			members = append(members, member{fieldName(f), f.Offset, encode})
+		}
+	}
+	return func(out []byte, from unsafe.Pointer, depth int) (_ []byte, err error) {
+		out = appendHeader(out, KindMap, len(members))
+		for i := 0; i < len(members) && err == nil; i++ {
+			m := &members[i]
+			out, err = (*m.encode)(appendString(out, m.name), unsafe.Add(from, m.offset), depth+1)
+		}
+		return out, err
+	}, nil
+}
