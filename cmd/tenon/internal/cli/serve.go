@@ -18,9 +18,11 @@ import (
 	"github.com/tenon-server/tenon/engine/heap"
 	"github.com/tenon-server/tenon/engine/transport"
 	"github.com/tenon-server/tenon/functions"
+	"github.com/tenon-server/tenon/wasm/native"
 )
 
 func serveCommand(runtimes []functions.Runtime) *cobra.Command {
+	var nativeFunctions bool
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
@@ -33,10 +35,15 @@ func serveCommand(runtimes []functions.Runtime) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if nativeFunctions {
+				runtimes = append(runtimes, native.New())
+			}
 			return serve(cmd.Context(), settings, runtimes, cmd.ErrOrStderr())
 		},
 	}
 	addSettingFlags(cmd)
+	cmd.Flags().BoolVar(&nativeFunctions, "native-functions", false,
+		"Let libraries run in other processes on this machine. The SDKs' tests set it for their throwaway servers.")
 	return cmd
 }
 
