@@ -57,6 +57,16 @@ func RunTranscripts(t *testing.T, options Options) {
 	}
 }
 
+// Play runs one transcript, as RunTranscripts describes them, against the server.
+func (s *Server) Play(t *testing.T, path string) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := player{t: t, path: path, server: s, conns: map[string]*Conn{}}
+	p.play(strings.Split(string(text), "\n"))
+}
+
 type player struct {
 	t         *testing.T
 	path      string
