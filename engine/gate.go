@@ -13,7 +13,6 @@ const (
 	errScriptArity    resp.Error = "ERR Wrong number of args calling command from script"
 	errScriptNoScript resp.Error = "ERR This Redis command is not allowed from script"
 	errScriptReadOnly resp.Error = "ERR Write commands are not allowed from read-only scripts."
-	errNoMulti        resp.Error = "ERR Command not allowed inside a transaction"
 )
 
 // admit is the gate. Every command passes it, whatever its origin, and runs only
@@ -63,7 +62,7 @@ func (e *Engine) checkContext(c *Call) error {
 		}
 	case FromClient:
 		if s.tx.open && flags.Has(NoMulti) {
-			return errNoMulti
+			return refusedInMulti(c.Command)
 		}
 		if s.subscribed && s.Protocol() == resp.RESP2 && !flags.Has(WhileSubscribed) {
 			return resp.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context",
@@ -99,6 +98,17 @@ func (c *Call) flags() Flags {
 }
 
 func (c *Call) isExec() bool { return c.Command != nil && c.Command.Name == "exec" }
+
+func refusedInMulti(command *Command) error {
+	switch command.Name {
+	case "multi":
+		return resp.Error("ERR MULTI calls can not be nested")
+	case "watch":
+		return resp.Error("ERR WATCH inside MULTI is not allowed")
+	default:
+		return resp.Error("ERR Command not allowed inside a transaction")
+	}
+}
 
 func wrongArity(command *Command) error {
 	return resp.Errorf("ERR wrong number of arguments for '%s' command", command.FullName)

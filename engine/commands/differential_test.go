@@ -74,6 +74,9 @@ func (c client) do(args []string, blocks bool) enginetest.Reply {
 func (c client) events() string {
 	all := enginetest.Reply{Type: '*'}
 	for message := c.subscriber.Do("PING"); message.Items[0].Text != "pong"; message = c.subscriber.Receive() {
+		if event := &message.Items[3]; event.Text == "expired" {
+			event.Text = "del" // as Redis calls it, when an expiry is set in the past
+		}
 		all.Items = append(all.Items, message.Items[2:]...)
 	}
 	return all.Sorted(2).String()

@@ -2,15 +2,23 @@
 // over bytes.
 package glob
 
+// maxStars is the most runs of stars that a pattern can have and still match, as in Redis.
+const maxStars = 1000
+
 // Match reports whether all of text matches pattern. It backtracks only to the
 // last star, so it takes at most len(pattern) × len(text) steps.
 func Match[P, T ~string | ~[]byte](pattern P, text T) bool {
 	p, t := 0, 0
-	afterStar, starEnd := -1, 0
+	afterStar, starEnd, stars := -1, 0, 0
 	for t < len(text) {
 		if p < len(pattern) && pattern[p] == '*' {
 			if p++; p == len(pattern) {
 				return true
+			}
+			if pattern[p] != '*' {
+				if stars++; stars > maxStars {
+					return false
+				}
 			}
 			afterStar, starEnd = p, t
 			continue

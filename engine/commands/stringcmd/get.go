@@ -45,16 +45,16 @@ func getex(c *engine.Call) error {
 	if err := o.parse(c.Args[2:], false); err != nil {
 		return err
 	}
+	expireAt, err := o.expireAt(c)
+	if err != nil {
+		return err
+	}
 	key, err := c.DB.String(c.Args[1])
 	if err != nil {
 		return err
 	}
 	if !key.Exists() {
 		return c.Null()
-	}
-	expireAt, err := o.expireAt(c)
-	if err != nil {
-		return err
 	}
 	c.Reply.Bulk(key.Bytes())
 	if o.persist {

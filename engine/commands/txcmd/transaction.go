@@ -12,17 +12,14 @@ const control = engine.NoScript | row.Anytime | row.Fast
 
 // Family is this package's rows of the command table.
 var Family = engine.Family{Group: "transactions", Category: acl.Transaction, Commands: []engine.Command{
-	{Name: "multi", Arity: 1, Flags: control | engine.Immediate | engine.AllowBusy, Run: multi, Summary: "Starts queueing commands, to run as one."},
+	{Name: "multi", Arity: 1, Flags: control | engine.NoMulti | engine.AllowBusy, Run: multi, Summary: "Starts queueing commands, to run as one."},
 	{Name: "exec", Arity: 1, Flags: engine.NoScript | row.Anytime | engine.Immediate | engine.SkipSlowlog, Run: exec, Summary: "Runs the queued commands."},
 	{Name: "discard", Arity: 1, Flags: control | engine.Immediate | engine.AllowBusy, Run: discard, Summary: "Drops the queued commands."},
-	{Name: "watch", Arity: -2, Flags: control | engine.Immediate, Keys: engine.KeyRange(1, -1, 1, engine.Inspects), Run: watch, Summary: "Makes the next EXEC fail if any of the keys changes."},
+	{Name: "watch", Arity: -2, Flags: control | engine.NoMulti, Keys: engine.KeyRange(1, -1, 1, engine.Inspects), Run: watch, Summary: "Makes the next EXEC fail if any of the keys changes."},
 	{Name: "unwatch", Arity: 1, Flags: control | engine.AllowBusy, Run: unwatch, Summary: "Forgets the watched keys."},
 }}
 
 func multi(c *engine.Call) error {
-	if c.Session.InMulti() {
-		return resp.Error("ERR MULTI calls can not be nested")
-	}
 	c.Session.Multi()
 	return c.OK()
 }
@@ -43,9 +40,6 @@ func discard(c *engine.Call) error {
 }
 
 func watch(c *engine.Call) error {
-	if c.Session.InMulti() {
-		return resp.Error("ERR WATCH inside MULTI is not allowed")
-	}
 	for _, key := range c.Args[1:] {
 		c.Session.Watch(key)
 	}
