@@ -148,4 +148,10 @@ func (c *cell) Key() []byte {
 func (c *cell) value() []byte { return c.whole()[cellHeaderSize+int(c.keyLen):] }
 
 // size estimates the cell's memory, with the allocator's rounding.
-func (c *cell) size() int { return (len(c.whole()) + 15) &^ 15 }
+func (c *cell) size() int {
+	size := len(c.whole())
+	if 16 < size && size <= 24 { // the one size class that is not a multiple of 16
+		return 24
+	}
+	return (size + 15) &^ 15
+}
