@@ -1,0 +1,124 @@
+package store
+
+import (
+	"github.com/tenon-server/tenon/engine/store/ranked"
+	"github.com/tenon-server/tenon/engine/store/table"
+)
+
+// largeZSet is the large form of a sorted set. Each member is a cell whose value is
+// its score, found by name in cells and by order in tree. A score changes in place,
+// so unlike other cells these are never shared with a clone.
+type largeZSet struct {
+	cells cells
+	tree  ranked.Tree[*cell]
+}
+
+func (z *largeZSet) len() int { return z.tree.Len() }
+
+func (z *largeZSet) size() int { return z.cells.size() + ranked.NodeBytes + z.len()*ranked.MemberBytes }
+
+func (z *largeZSet) clone() object {
+	clone := new(largeZSet)
+	z.tree.Forward(0, z.len(), func(c *cell, score float64) bool {
+		clone.add(c.Key(), score)
+		return true
+	})
+	return clone
+}
+
+func (c *cell) score() float64 { return decodeScore(c.value()) }
+
+// add inserts a member that is not in the set.
+func (z *largeZSet) add(member []byte, score float64) {
+	z.link(table.HashOf(member), newScoredCell(member, score))
+}
+
+func newScoredCell(member []byte, score float64) *cell {
+	encoded := encodeScore(score)
+	return newCell(member, encoded[:])
+}
+
+func (z *largeZSet) link(hash table.Hash, c *cell) {
+	z.cells.exchange(nil, hash, nil, c)
+	z.tree.Insert(c.score(), c)
+}
+
+func (z *largeZSet) unlink(hash table.Hash, c *cell) {
+	z.cells.exchange(nil, hash, c, nil)
+	z.unrank(c)
+}
+
+func (z *largeZSet) unrank(c *cell) {
+	rank := z.tree.Rank(c.score(), c)
+	z.tree.Remove(rank, rank+1)
+}
+
+func (z *largeZSet) rescore(c *cell, score float64) {
+	z.unrank(c)
+	*(*[scoreSize]byte)(c.value()) = encodeScore(score)
+	z.tree.Insert(score, c)
+}
+
+func (z *ZSet) setLarge(large *largeZSet, member []byte, score float64) Change {
+	hash := table.HashOf(member)
+	c := large.cells.table.Get(hash, member)
+	if c == nil {
+		added := newScoredCell(member, score)
+		if j := z.mutate(); j != nil {
+			j.onUndo(added.size()+table.SlotBytes+ranked.MemberBytes, func() { large.unlink(hash, added) })
+		}
+		large.link(hash, added)
+		return Added
+	}
+	old := c.score()
+	if old == score {
+		return Unchanged
+	}
+	if j := z.mutate(); j != nil {
+		j.onUndo(0, func() { large.rescore(c, old) })
+	}
+	large.rescore(c, score)
+	return Updated
+}
+
+func (z *ZSet) removeLarge(large *largeZSet, member []byte) bool {
+	hash := table.HashOf(member)
+	c := large.cells.table.Get(hash, member)
+	if c == nil {
+		return false
+	}
+	if j := z.mutate(); j != nil {
+		j.onUndo(0, func() { large.link(hash, c) })
+	}
+	large.unlink(hash, c)
+	return true
+}
+
+func (z *ZSet) removeLargeRange(large *largeZSet, from, to int) {
+	if to-from == large.len() { // leave the members to the collector
+		z.reset(KindZSet)
+		return
+	}
+	if j := z.mutate(); j != nil {
+		removed := large.collect(from, to)
+		j.onUndo(0, func() {
+			for _, c := range removed {
+				large.link(table.HashOf(c.Key()), c)
+			}
+		})
+	}
+	large.tree.Forward(from, to, func(c *cell, _ float64) bool {
+		large.cells.exchange(nil, table.HashOf(c.Key()), c, nil)
+		return true
+	})
+	large.tree.Remove(from, to)
+}
+
+func (z *largeZSet) collect(from, to int) []*cell {
+	found := make([]*cell, 0, to-from)
+	z.tree.Forward(from, to, func(c *cell, _ float64) bool {
+		found = append(found, c)
+		return true
+	})
+	return found
+}
