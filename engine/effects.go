@@ -93,7 +93,7 @@ func (e *Engine) commit(actor *Session) {
 }
 
 func (e *Engine) release(actor *Session) {
-	f := &e.effects
+	f, flushed := &e.effects, false
 	for i := range f.list {
 		effect := &f.list[i]
 		key := f.at(effect.key)
@@ -109,7 +109,10 @@ func (e *Engine) release(actor *Session) {
 		case effectWake:
 			e.blocking.signal(effect.db, key)
 		case effectFlush:
-			e.invalidateAll()
+			if !flushed { // FLUSHALL has one for each database
+				e.invalidateAll()
+			}
+			flushed = true
 		case effectNotify:
 			e.publishEvent(effect.db, effect.event, key)
 		case effectPublish:
