@@ -83,10 +83,12 @@ func (in *instance) log(stack []uint64) {
 	in.poll()
 }
 
-// panic(message, length) stops the call but lets the guest go on, so that one
-// that can recover keeps its instance.
+// panic(message, length) fails the call once the guest's code ends, so that a
+// guest that can recover and return keeps its instance.
 func (in *instance) panicked(stack []uint64) {
-	_ = abi.Panicked(in.call, in.view(stack[0], stack[1]))
+	if in.failure == nil {
+		in.failure = abi.Panic(in.call, in.view(stack[0], stack[1]))
+	}
 }
 
 // retire() asks that the instance serve no further call.

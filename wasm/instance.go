@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ type instance struct {
 	call     *functions.Call // in progress
 	exchange abi.Exchange
 	pending  []byte // the message that the guest can read
+	failure  error  // the panic that it reported
 	stdout   output
 	stderr   output
 
@@ -106,8 +108,8 @@ func (in *instance) invoke(export api.Function) ([]byte, error) {
 	if err := export.CallWithStack(in, in.stack[:]); err != nil {
 		return nil, in.unwound(err)
 	}
-	if err := in.call.Stopped(); err != nil {
-		return nil, err
+	if in.failure != nil {
+		return nil, in.call.Stop(in.failure)
 	}
 	message, ok := in.memory.slice(in.stack[0]>>32, in.stack[0])
 	if !ok {
@@ -122,8 +124,8 @@ var errOutsideMemory = errors.New("it passed an address outside its memory")
 // half updated, so it is not used again.
 func (in *instance) unwound(cause error) error {
 	in.spent = true
-	if err := in.call.Stopped(); err != nil {
-		return err
+	if err := cmp.Or(in.call.Stopped(), in.failure); err != nil {
+		return in.call.Stop(err)
 	}
 	subject := "The module failed to start: it"
 	if in.ready {
@@ -137,7 +139,7 @@ func (in *instance) finish() {
 	in.stdout.reset()
 	in.stderr.reset()
 	in.exchange.Release()
-	in.call, in.pending = nil, nil
+	in.call, in.pending, in.failure = nil, nil, nil
 }
 
 // errAbort is of the one type of panic for which wazero formats no trace.

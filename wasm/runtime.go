@@ -77,7 +77,7 @@ func (r *Runtime) Compile(ctx context.Context, source functions.Source) (functio
 	if err != nil {
 		return nil, invalidModule(source.Code, err)
 	}
-	p := newProgram(engine, compiled, len(metered.Binary))
+	p := newProgram(engine, compiled, len(metered.Binary), source.Name != "")
 	if err := checkSignatures(engine, compiled); err != nil {
 		p.Close()
 		return nil, err

@@ -81,7 +81,7 @@ func (g *guest) Run(call *functions.Call, position int) error {
 		case frameLog:
 			abi.Log(call, f.argument, f.message)
 		case framePanic:
-			err = abi.Panicked(call, f.message)
+			err = call.Stop(abi.Panic(call, f.message))
 		default:
 			err = abi.Violation(call, fmt.Errorf("0x%02x is not the kind of a frame", f.kind))
 		}

@@ -105,6 +105,8 @@ func specialEncoder(t reflect.Type) encoder {
 	switch t {
 	case reflect.TypeFor[Value]():
 		return encodeWith(func(out []byte, v Value) []byte { return append(out, cmp.Or(v.raw, string(KindNil))...) })
+	case reflect.TypeFor[Error]():
+		return encodeWith(func(out []byte, e Error) []byte { return appendText(out, KindError, e) })
 	case reflect.TypeFor[Status]():
 		return encodeWith(func(out []byte, s Status) []byte { return appendText(out, KindStatus, s) })
 	case reflect.TypeFor[BigNumber]():

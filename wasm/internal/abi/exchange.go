@@ -242,9 +242,9 @@ func Violation(call *functions.Call, cause error) error {
 	return call.Stop(resp.Errorf("ERR Function '%s' broke the ABI: %v (see docs/abi.md)", call.Name(), cause))
 }
 
-// Panicked stops a call whose guest panicked.
-func Panicked(call *functions.Call, message []byte) error {
-	return call.Stop(resp.Errorf("ERR Function '%s' panicked: %s", call.Name(), Text(message)))
+// Panic returns the reason to stop a call whose guest panicked.
+func Panic(call *functions.Call, message []byte) error {
+	return resp.Errorf("ERR Function '%s' panicked: %s", call.Name(), Text(message))
 }
 
 // Log writes a guest's line to the server's log. The levels are log/slog's.

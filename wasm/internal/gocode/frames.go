@@ -128,8 +128,6 @@ func (w *frameWriter) pop() int {
 func (w *frameWriter) track(op byte) {
 	pops, pushes := 2, true
 	switch {
-	case op == bc.OpNop:
-		return
 	case op == bc.OpLocalGet || op == bc.OpGlobalGet || bc.OpI32Const <= op && op <= bc.OpF64Const:
 		pops = 0
 	case op == bc.OpLocalSet || op == bc.OpGlobalSet || op == bc.OpDrop:

@@ -117,7 +117,9 @@ func decode(body []byte) (sequence, bool) {
 			r.Immediates(in.op)
 			in.raw = r.Since(start)
 		}
-		code = append(code, in)
+		if in.op != bc.OpNop { // Go marks inlined calls with them, even inside a pattern
+			code = append(code, in)
+		}
 	}
 	return code, r.Err() == nil
 }
