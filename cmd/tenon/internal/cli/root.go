@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenon-server/tenon/cmd/tenon/internal/show"
 	"github.com/tenon-server/tenon/functions"
 )
 
@@ -17,21 +18,26 @@ import (
 // given runtimes.
 func Run(args []string, runtimes []functions.Runtime) int {
 	root := &cobra.Command{
-		Use:          "tenon",
-		Short:        "A Redis-protocol server with functions in Lua, Go and Rust",
-		Version:      version(),
-		SilenceUsage: true,
+		Use:           "tenon",
+		Short:         "A Redis-protocol server with functions in Lua, Go and Rust",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(runtimes))
+	root.AddCommand(serveCommand(runtimes), deployCommand())
 	root.SetArgs(args)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if root.ExecuteContext(ctx) != nil {
+	if err := root.ExecuteContext(ctx); err != nil {
+		printError(root, err)
 		return 1
 	}
 	return 0
 }
+
+// printError shows an error, whose later lines say what to do about it.
+func printError(cmd *cobra.Command, err error) { cmd.PrintErrln("Error:", show.Lines(err.Error())) }
 
 // version is what the Go toolchain recorded of the checkout.
 func version() string {
