@@ -30,6 +30,9 @@ type chain struct {
 	runner *Runner // nil while a library loads
 	memory int     // what the runtimes hold
 	stop   error   // why the chain was stopped; once set, never cleared
+	killed bool    // the stop came from outside the guest
+	trace  *Trace  // nil for an ordinary call, as dryRun is
+	dryRun *DryRun
 }
 
 // Limits bound a top-level call together with those nested in it. Zero is no limit.
@@ -48,7 +51,12 @@ func (c *Call) Command(args [][]byte, reply resp.Writer) error {
 	if c.chain.stop != nil {
 		return c.chain.stop
 	}
-	err := c.chain.host.Exec(args, reply)
+	var err error
+	if c.chain.trace == nil {
+		err = c.chain.host.Exec(args, reply)
+	} else {
+		err = c.chain.runner.traceCommand(args, reply)
+	}
 	if stop := c.chain.check(); stop != nil {
 		return stop
 	}
@@ -61,7 +69,11 @@ func (c *Call) FCall(name []byte, keys, args [][]byte, reply resp.Writer) error 
 	if c.chain.runner == nil {
 		return errLoading
 	}
-	return c.chain.runner.runNested(c, name, keys, args, reply)
+	if c.chain.trace != nil {
+		return c.chain.runner.traceCall(c, name, keys, args, reply)
+	}
+	_, err := c.chain.runner.runNested(c, name, keys, args, reply)
+	return err
 }
 
 // Permits reports whether the caller's user may run a command. The error is for
@@ -96,7 +108,7 @@ func (c *Call) Sleep(d time.Duration) error {
 // call is stopped.
 func (c *Call) Charge(n int) error {
 	if n > c.Headroom() {
-		return c.Stop(c.chain.memoryError())
+		return c.chain.kill(c.chain.memoryError())
 	}
 	c.memory += n
 	c.chain.memory += n
@@ -113,10 +125,23 @@ func (c *Call) Stop(reason error) error { return c.chain.stopWith(reason) }
 // Stopped returns why the call was stopped, or nil.
 func (c *Call) Stopped() error { return c.chain.stop }
 
-// Log writes a line of the function's own to the server's log.
+// Log writes a line of the function's own to the server's log. A dry run's lines
+// go only to its trace.
 func (c *Call) Log(level slog.Level, text string) {
-	c.chain.logger.LogAttrs(context.Background(), level, "function log",
-		slog.String("function", c.target.Name), slog.String("text", text))
+	if c.chain.trace != nil {
+		c.chain.runner.traceLog(level, text)
+	}
+	if c.chain.dryRun != nil {
+		return
+	}
+	attrs := make([]slog.Attr, 0, 3)
+	if c.target.Library != nil {
+		attrs = append(attrs, slog.String(libraryKey, c.target.Library.Name))
+	}
+	if c.chain.runner != nil {
+		attrs = append(attrs, slog.String(functionKey, c.target.Name))
+	}
+	c.chain.logger.LogAttrs(context.Background(), level, "function log", append(attrs, slog.String(textKey, text))...)
 }
 
 func (ch *chain) check() error {
@@ -125,10 +150,10 @@ func (ch *chain) check() error {
 	}
 	ch.host.Yield()
 	if ch.limits.Time > 0 && ch.host.Elapsed() > ch.limits.Time {
-		return ch.stopWith(ch.timeError())
+		return ch.kill(ch.timeError())
 	}
 	if ch.headroom() < 0 {
-		return ch.stopWith(ch.memoryError())
+		return ch.kill(ch.memoryError())
 	}
 	return ch.stop
 }
@@ -138,6 +163,12 @@ func (ch *chain) stopWith(reason error) error {
 		ch.stop = reason
 	}
 	return ch.stop
+}
+
+// kill stops the chain for a reason that is not a fault in the guest's code.
+func (ch *chain) kill(reason error) error {
+	ch.killed = ch.killed || ch.stop == nil
+	return ch.stopWith(reason)
 }
 
 func (ch *chain) headroom() int {

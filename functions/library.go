@@ -2,6 +2,7 @@ package functions
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"maps"
 	"slices"
 	"strings"
@@ -15,16 +16,29 @@ type Library struct {
 	Name string
 	// Engine is the runtime's name as FUNCTION LIST shows it.
 	Engine string
-	// Code is what FUNCTION LOAD was given.
+	// Language is what the library was written in, in lower case.
+	Language string
+	// Code is what FUNCTION LOAD was given, and Checksum its SHA-256.
 	Code      []byte
+	Checksum  [sha256.Size]byte
 	Functions []*Function
-	LoadTime  time.Duration
+	// LoadTime is how long the load took, which ended at LoadedAt.
+	LoadTime time.Duration
+	LoadedAt time.Time
 
 	program Program
 }
 
 // Memory returns the bytes that the library holds between calls.
 func (l *Library) Memory() int { return len(l.Code) + l.program.Memory() }
+
+// Restarts returns how often the library has lost the state that it keeps between calls.
+func (l *Library) Restarts() int64 {
+	if restarter, ok := l.program.(Restarter); ok {
+		return restarter.Restarts()
+	}
+	return 0
+}
 
 // Close frees a library that is not installed.
 func (l *Library) Close() { l.program.Close() }
@@ -128,6 +142,13 @@ func (ls *Libraries) Delete(name string) bool {
 func (ls *Libraries) Flush() {
 	for name := range ls.byName {
 		ls.Delete(name)
+	}
+}
+
+// ResetStats clears the statistics of every function.
+func (ls *Libraries) ResetStats() {
+	for _, fn := range ls.functions {
+		fn.Stats = Stats{}
 	}
 }
 

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"context"
+	"crypto/sha256"
 	"log/slog"
 	"runtime"
 	"strings"
@@ -58,7 +59,8 @@ func (l *Loader) Load(ctx context.Context, code []byte, limits Limits) (*Library
 		program.Close()
 		return nil, asReply(err)
 	}
-	library.LoadTime = time.Since(began)
+	library.Language, library.Checksum = languageOf(rt, source.Code), sha256.Sum256(code)
+	library.LoadTime, library.LoadedAt = time.Since(began), time.Now()
 	return library, nil
 }
 

@@ -31,14 +31,6 @@ type Function struct {
 	Stats   Stats
 }
 
-// Stats counts the calls of a function since it was loaded.
-type Stats struct {
-	Calls     int64
-	Errors    int64 // calls that returned or raised an error
-	Stops     int64 // calls that were killed, trapped or passed a limit
-	Rollbacks int64
-}
-
 // Invocation is a client's request to run a function.
 type Invocation struct {
 	Function   *Function
@@ -48,6 +40,10 @@ type Invocation struct {
 	// ReadOnly is set by EVAL_RO, EVALSHA_RO and FCALL_RO.
 	ReadOnly bool
 	Limits   Limits
+	// Trace, if not nil, records the call.
+	Trace *Trace
+	// DryRun, if not nil, runs copies of the functions, and has the call rolled back.
+	DryRun *DryRun
 }
 
 // Runner runs one top-level call at a time, and decides from how each call ends
@@ -58,6 +54,7 @@ type Runner struct {
 	command   [][]byte
 	calls     [MaxDepth]Call
 	depth     int
+	untimed   *Function // the library function that the last Run called, until Timed
 }
 
 // NewRunner returns a Runner whose calls act on host, and can call libraries.
@@ -77,56 +74,89 @@ func (r *Runner) Run(in *Invocation, reply resp.Writer) error {
 		}
 		flags |= NoWrites
 	}
-	r.command, r.chain.limits, r.chain.stop = in.Command, in.Limits, nil
-	err := r.run(in.Function, flags, in.Keys, in.Args, reply)
-	r.command = nil
+	fn := in.Function
+	if in.DryRun != nil {
+		fn = in.DryRun.standIn(fn)
+	}
+	r.command, r.chain.limits, r.chain.stop, r.chain.killed = in.Command, in.Limits, nil, false
+	r.chain.trace, r.chain.dryRun = in.Trace, in.DryRun
+	rolledBack, err := r.run(fn, flags, in.Keys, in.Args, reply)
+	if in.Trace != nil {
+		in.Trace.RolledBack = rolledBack
+	}
+	r.command, r.chain.trace, r.chain.dryRun = nil, nil, nil
 	return err
 }
 
-func (r *Runner) runNested(caller *Call, name []byte, keys, args [][]byte, reply resp.Writer) error {
+// Timed tells how long the command took that has just called Run, if it did. The
+// engine knows that anyway, so a call reads no clock for its statistics.
+func (r *Runner) Timed(took time.Duration) {
+	if r.untimed != nil {
+		r.untimed.Stats.Latency.Add(took)
+		r.untimed = nil
+	}
+}
+
+// now returns the time since the top-level call began, by a fresh reading.
+func (r *Runner) now() time.Duration {
+	r.chain.host.Tick()
+	return r.chain.host.Elapsed()
+}
+
+func (r *Runner) runNested(caller *Call, name []byte, keys, args [][]byte, reply resp.Writer) (rolledBack bool, err error) {
+	began := r.now()
 	if err := r.chain.check(); err != nil {
-		return err
+		return false, err
 	}
 	callee := r.libraries.Function(name)
 	if callee == nil {
-		return ErrNotFound
+		return false, ErrNotFound
 	}
 	if r.depth == MaxDepth {
-		return resp.Errorf("ERR Function calls are nested more than %d deep", MaxDepth)
+		return false, resp.Errorf("ERR Function calls are nested more than %d deep", MaxDepth)
 	}
-	return r.run(callee, callee.Flags|caller.flags&NoWrites, keys, args, reply)
+	if r.chain.dryRun != nil {
+		callee = r.chain.dryRun.standIn(callee)
+	}
+	rolledBack, err = r.run(callee, callee.Flags|caller.flags&NoWrites, keys, args, reply)
+	callee.Stats.Latency.Add(r.now() - began)
+	return rolledBack, err
 }
 
-func (r *Runner) run(fn *Function, flags Flags, keys, args [][]byte, reply resp.Writer) error {
+func (r *Runner) run(fn *Function, flags Flags, keys, args [][]byte, reply resp.Writer) (rolledBack bool, err error) {
 	if err := r.chain.host.Begin(flags); err != nil {
-		return err
+		return false, err
 	}
 	call := &r.calls[r.depth]
 	*call = Call{Keys: keys, Args: args, Reply: reply, chain: &r.chain, target: fn, flags: flags}
 	r.depth++
-	err := fn.Body.Run(call)
+	err = fn.Body.Run(call)
 	r.depth--
 	r.chain.memory -= call.memory
 	*call = Call{}
 
-	keep := true
-	fn.Stats.Calls++
 	if r.chain.headroom() < 0 { // the reply counts, and is written after the last poll
-		_ = r.chain.stopWith(r.chain.memoryError())
+		_ = r.chain.kill(r.chain.memoryError())
 	}
-	switch {
-	case r.chain.stop != nil:
-		err, keep = r.chain.stop, false
-		fn.Stats.Stops++
-	case err != nil:
-		keep = !flags.Has(Atomic)
-		fn.Stats.Errors++
+	if rolledBack = err != nil && flags.Has(Atomic); r.chain.stop != nil {
+		rolledBack, err = true, r.chain.stop
 	}
-	if !keep {
-		fn.Stats.Rollbacks++
+	fn.Stats.count(err != nil, r.chain.killed, rolledBack)
+	if r.depth == 0 {
+		rolledBack = rolledBack || r.chain.dryRun != nil
+		r.finishTopLevel(fn)
 	}
-	r.chain.host.End(keep)
-	return err
+	r.chain.host.End(!rolledBack)
+	return rolledBack, err
+}
+
+func (r *Runner) finishTopLevel(fn *Function) {
+	if fn.Library != nil {
+		r.untimed = fn
+	}
+	if r.chain.trace != nil {
+		r.chain.trace.Took = r.now()
+	}
 }
 
 // Kill stops the running call, which then fails with reason.
@@ -134,7 +164,7 @@ func (r *Runner) Kill(reason error) error {
 	if r.depth == 0 {
 		return ErrNotBusy
 	}
-	_ = r.chain.stopWith(reason)
+	_ = r.chain.kill(reason)
 	return nil
 }
 

@@ -1,5 +1,6 @@
 // Package functions is all that scripts and functions share, whatever their
-// language: libraries, the script cache, flags, limits, kill and statistics.
+// language: libraries, the script cache, flags, limits, kill, statistics, traces
+// and dry runs.
 //
 // It stands between two interfaces. A Runtime runs one language; the Host is the
 // engine. A runtime sees the server only through the *Call that it is given.
@@ -45,6 +46,12 @@ type Program interface {
 	Memory() int
 	// Close frees the program. None of its functions is running.
 	Close()
+}
+
+// Restarter is a Program that sometimes has to discard its state, and start again.
+type Restarter interface {
+	// Restarts returns how often it has.
+	Restarts() int64
 }
 
 // Manifest is what a library says of itself. This package checks the names.
