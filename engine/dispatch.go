@@ -143,6 +143,9 @@ func (e *Engine) invoke(c *Call) error {
 func (e *Engine) account(c *Call, took time.Duration, err error) {
 	stats := &c.Command.Stats
 	stats.Time += took
+	if c.Command.Flags.Has(Script) {
+		e.Runner.Timed(took)
+	}
 	if err != nil {
 		if errors.Is(err, errBlocked) {
 			return

@@ -49,6 +49,7 @@ type Engine struct {
 	Scripts   *functions.Scripts
 	Loader    *functions.Loader
 	Runner    *functions.Runner
+	CallLog   *functions.Log
 	Slowlog   slowlog.Log
 	Stats     Stats
 	Logger    *slog.Logger
@@ -85,7 +86,7 @@ func New(options Options) *Engine {
 	e := &Engine{
 		Commands: newTable(options.Commands),
 		Scripts:  functions.NewScripts(options.Runtimes),
-		Loader:   functions.NewLoader(options.Runtimes, options.Logger),
+		CallLog:  functions.NewLog(),
 		Logger:   options.Logger,
 		Version:  options.Version,
 		RunID:    newRunID(),
@@ -96,7 +97,9 @@ func New(options Options) *Engine {
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.host.engine = e
 	e.Store = store.New(options.Config.Databases, (*observer)(e))
-	e.Runner = functions.NewRunner(&e.host, &e.Libraries, options.Logger)
+	callLogger := slog.New(slog.NewMultiHandler(options.Logger.Handler(), e.CallLog))
+	e.Loader = functions.NewLoader(options.Runtimes, callLogger)
+	e.Runner = functions.NewRunner(&e.host, &e.Libraries, callLogger)
 	e.Reconfigure(options.Config)
 	e.startWorker()
 	e.background.Go(e.runCron)

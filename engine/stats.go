@@ -44,11 +44,12 @@ func (s *Stats) countError(err error) {
 	}
 }
 
-// ResetStats clears the counters of the engine, its store and its commands.
+// ResetStats clears the counters of the engine, its store, its commands and its functions.
 func (e *Engine) ResetStats() {
 	e.Stats = Stats{}
 	e.Store.Hits, e.Store.Misses, e.Scripts.Evicted = 0, 0, 0
 	e.memory.peak = 0
+	e.Libraries.ResetStats()
 	for command := range e.Commands.All() {
 		command.Stats = CommandStats{}
 	}
