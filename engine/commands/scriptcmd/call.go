@@ -12,7 +12,7 @@ import (
 const errNoScript resp.Error = "NOSCRIPT No matching script. Please use EVAL."
 
 func eval(c *engine.Call) error {
-	keys, err := countKeys(c, arg.ErrNotInteger)
+	keys, err := countKeys(c.Args[2:], arg.ErrNotInteger)
 	if err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func evalsha(c *engine.Call) error {
 	if len(c.Args[1]) != 2*sha1.Size {
 		return errNoScript
 	}
-	keys, err := countKeys(c, arg.ErrNotInteger)
+	keys, err := countKeys(c.Args[2:], arg.ErrNotInteger)
 	if err != nil {
 		return err
 	}
@@ -39,23 +39,29 @@ func evalsha(c *engine.Call) error {
 }
 
 func fcall(c *engine.Call) error {
-	function := c.Engine.Libraries.Function(c.Args[1])
-	if function == nil {
-		return functions.ErrNotFound
-	}
-	keys, err := countKeys(c, resp.Error("ERR Bad number of keys provided"))
+	function, keys, err := findFunction(c, c.Args[1:])
 	if err != nil {
 		return err
 	}
 	return run(c, function, keys)
 }
 
-func countKeys(c *engine.Call, errNotInteger error) (int, error) {
-	n, ok := resp.ParseInt(c.Args[2])
+// findFunction reads the name and the number of keys that args start with.
+func findFunction(c *engine.Call, args [][]byte) (function *functions.Function, keys int, err error) {
+	if function = c.Engine.Libraries.Function(args[0]); function == nil {
+		return nil, 0, functions.ErrNotFound
+	}
+	keys, err = countKeys(args[1:], resp.Error("ERR Bad number of keys provided"))
+	return function, keys, err
+}
+
+// countKeys reads the number of keys that args start with.
+func countKeys(args [][]byte, errNotInteger error) (int, error) {
+	n, ok := resp.ParseInt(args[0])
 	switch {
 	case !ok:
 		return 0, errNotInteger
-	case n > int64(len(c.Args)-3):
+	case n > int64(len(args)-1):
 		return 0, resp.Error("ERR Number of keys can't be greater than number of args")
 	case n < 0:
 		return 0, resp.Error("ERR Number of keys can't be negative")
@@ -64,15 +70,20 @@ func countKeys(c *engine.Call, errNotInteger error) (int, error) {
 }
 
 func run(c *engine.Call, function *functions.Function, keys int) error {
+	return c.Engine.Runner.Run(invocation(c, function, c.Args[3:], keys), c.Reply)
+}
+
+// invocation describes a call whose args start with the given number of keys.
+func invocation(c *engine.Call, function *functions.Function, args [][]byte, keys int) *functions.Invocation {
 	config := &c.Engine.Config
-	return c.Engine.Runner.Run(&functions.Invocation{
+	return &functions.Invocation{
 		Function: function,
-		Keys:     c.Args[3 : 3+keys],
-		Args:     c.Args[3+keys:],
+		Keys:     args[:keys],
+		Args:     args[keys:],
 		Command:  c.Args,
 		ReadOnly: c.Command.Flags.Has(engine.ReadOnly),
 		Limits:   functions.Limits{Time: config.ScriptTimeLimit, Memory: config.ScriptMemoryLimit},
-	}, c.Reply)
+	}
 }
 
 func kill(c *engine.Call) error {

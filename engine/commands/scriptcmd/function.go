@@ -31,8 +31,7 @@ func compile(c *engine.Call) engine.Work {
 	if err != nil {
 		return nil
 	}
-	code, loader := bytes.Clone(code), c.Engine.Loader
-	limits := functions.Limits{Time: c.Engine.Config.FunctionLoadTimeLimit, Memory: c.Engine.Config.ScriptMemoryLimit}
+	code, loader, limits := bytes.Clone(code), c.Engine.Loader, loadLimits(c)
 	return func(ctx context.Context) (engine.Result, error) {
 		library, err := loader.Load(ctx, code, limits)
 		if err != nil {
@@ -40,6 +39,10 @@ func compile(c *engine.Call) engine.Work {
 		}
 		return library, nil
 	}
+}
+
+func loadLimits(c *engine.Call) functions.Limits {
+	return functions.Limits{Time: c.Engine.Config.FunctionLoadTimeLimit, Memory: c.Engine.Config.ScriptMemoryLimit}
 }
 
 func functionLoad(c *engine.Call) error {
@@ -116,7 +119,14 @@ func describeLibrary(w resp.Writer, library *functions.Library, withCode bool) {
 	}
 	resp.Field(w, "library_name").BulkString(library.Name)
 	resp.Field(w, "engine").BulkString(library.Engine)
-	resp.Field(w, "functions").Array(len(library.Functions))
+	describeFunctions(resp.Field(w, "functions"), library)
+	if withCode {
+		resp.Field(w, "library_code").Bulk(library.Code)
+	}
+}
+
+func describeFunctions(w resp.Writer, library *functions.Library) {
+	w.Array(len(library.Functions))
 	for _, function := range library.Functions {
 		w.Map(3)
 		resp.Field(w, "name").BulkString(function.Name)
@@ -126,9 +136,6 @@ func describeLibrary(w resp.Writer, library *functions.Library, withCode bool) {
 			w.BulkString(function.Description)
 		}
 		resp.StatusSet(resp.Field(w, "flags"), function.Flags.Names())
-	}
-	if withCode {
-		resp.Field(w, "library_code").Bulk(library.Code)
 	}
 }
 

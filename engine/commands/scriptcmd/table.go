@@ -14,11 +14,14 @@ const (
 	readOnly  = call | engine.ReadOnly
 	manage    = engine.NoScript
 	urgent    = engine.NoScript | engine.AllowBusy
+
+	callUsage = "<function> <numkeys> [<key> ...] [<arg> ...]"
 )
 
 var (
 	updated = engine.CountedKeys(2, engine.Updates)
 	read    = engine.CountedKeys(2, engine.Reads)
+	traced  = engine.CountedKeys(3, engine.Updates)
 )
 
 // Family is this package's rows of the command table.
@@ -44,5 +47,11 @@ var Family = engine.Family{Group: "scripting", Category: acl.Scripting, Commands
 		{Name: "list", Arity: -2, Flags: manage, Run: functionList, Usage: "[LIBRARYNAME <pattern>] [WITHCODE]", Summary: "Describes the libraries and their functions."},
 		{Name: "stats", Arity: 2, Flags: urgent, Run: functionStats, Summary: "Describes the running function, and counts what is loaded."},
 		{Name: "kill", Arity: 2, Flags: urgent, Run: kill, Summary: "Stops the running script or function, and undoes its writes."},
+
+		{Name: "trace", Arity: -4, Flags: readWrite, Keys: traced, Run: functionTrace, Usage: callUsage, Summary: "Calls a function, and reports each thing that it did."},
+		{Name: "dryrun", Arity: -4, Flags: readWrite, Keys: traced, Prepare: prepareDryRun, Run: functionDryRun, Usage: callUsage, Summary: "Traces a call on a throwaway copy of the library, then undoes it."},
+		{Name: "info", Arity: 2, Flags: urgent, Run: functionInfo, Summary: "Gives each library's language, size, checksum, load time and functions."},
+		{Name: "logs", Arity: -2, Flags: urgent | engine.SkipMonitor, Run: functionLogs, Usage: "[<cursor>]", Summary: "Gives the latest lines that scripts and functions logged."},
+		{Name: "metrics", Arity: 2, Flags: urgent, Run: functionMetrics, Summary: "Gives the calls and latency of each function, and the memory of each library."},
 	}},
 }}
