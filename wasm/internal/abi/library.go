@@ -28,9 +28,10 @@ type Library struct {
 	// Spawn starts a guest under the limits of call.
 	Spawn func(call *functions.Call) (Guest, functions.Manifest, error)
 
-	names   []string
-	guests  [functions.MaxDepth]*warmGuest
-	running int
+	names     []string
+	guests    [functions.MaxDepth]*warmGuest
+	running   int
+	discarded int64
 }
 
 type warmGuest struct {
@@ -88,8 +89,12 @@ func (l *Library) discard(depth int) {
 	if guest := l.guests[depth]; guest != nil {
 		guest.Close()
 		l.guests[depth] = nil
+		l.discarded++
 	}
 }
+
+// Restarts implements functions.Restarter.
+func (l *Library) Restarts() int64 { return l.discarded }
 
 // acquire returns the guest for the next call, and charges its memory.
 func (l *Library) acquire(call *functions.Call) (*warmGuest, error) {
