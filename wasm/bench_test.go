@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenon-server/tenon/engine/enginetest"
 	"github.com/tenon-server/tenon/engine/resp"
+	"github.com/tenon-server/tenon/wasm/internal/meter"
 	"github.com/tenon-server/tenon/wasm/wasmtest"
 )
 
@@ -92,6 +93,17 @@ func BenchmarkExamples(b *testing.B) {
 				conn.Expect(`"`+topic+`"`, "FUNCTION", "LOAD", wasmtest.Code(b, "examples/"+dir))
 				benchmarkCall(b, conn, call.want, strings.Fields("FCALL "+call.command)...)
 			})
+		}
+	}
+}
+
+// BenchmarkMeter times the step that every load takes before compiling.
+func BenchmarkMeter(b *testing.B) {
+	module := []byte(wasmtest.Code(b, "examples/ratelimit/go"))
+	b.SetBytes(int64(len(module)))
+	for b.Loop() {
+		if _, err := meter.Instrument(module); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

@@ -13,6 +13,9 @@ import (
 
 // The examples' own tests get the answers in these transcripts from the metered modules.
 func TestUnmeteredExamplesAgree(t *testing.T) {
+	if testing.Short() {
+		t.Skip("interprets whole modules")
+	}
 	for _, dir := range wasmtest.Examples(t) {
 		topic, language, _ := strings.Cut(dir, "/")
 		if topic == "runaway" || language != "go" && language != "rust" {

@@ -92,9 +92,13 @@ func Cargo(t testing.TB, dir string, env []string, args ...string) string {
 // cargoTargetDir is shared by all crates, so that the SDK is compiled once.
 func cargoTargetDir() string { return cmp.Or(os.Getenv("CARGO_TARGET_DIR"), Path("sdk/rust/target")) }
 
-// Binary builds the server, and returns its path.
+// Binary builds the server, and returns its path. A short run, such as the race
+// detector's, skips the test: the detector would not see into that process.
 func Binary(t testing.TB) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("runs the server in another process")
+	}
 	binary := filepath.Join(t.TempDir(), "tenon")
 	Run(t, "cmd/tenon", nil, "go", "build", "-buildvcs=false", "-o", binary)
 	return binary
