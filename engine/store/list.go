@@ -64,6 +64,12 @@ func (l *List) At(index int) []byte {
 	return element
 }
 
+// Peek returns the element at an end of a list that is not empty.
+func (l *List) Peek(end End) []byte {
+	index, _ := end.Span(0, 1, l.Len())
+	return l.At(index)
+}
+
 // Walk returns n elements, after the first skip, going inwards from an end. The
 // list must not change meanwhile.
 func (l *List) Walk(start End, skip, n int) iter.Seq[[]byte] {
@@ -175,6 +181,16 @@ func (l *List) Trim(end End, n int) {
 	} else {
 		large.Remove(from, to)
 	}
+}
+
+// Transfer moves the element at an end to an end of target, which may be the same
+// key. It counts as one change.
+func (l *List) Transfer(from End, target *List, to End) {
+	changes := l.db.store.changes
+	element := append(make([]byte, 0, 256), l.Peek(from)...) // Trim may overwrite the list's own bytes
+	l.Trim(from, 1)
+	target.Push(to, element)
+	l.db.store.changes = changes + 1
 }
 
 func (l *List) removePacked(index, n int) {

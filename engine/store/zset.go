@@ -49,9 +49,7 @@ const (
 const scoreSize = 8
 
 func encodeScore(score float64) (encoded [scoreSize]byte) {
-	if score != 0 { // minus zero is stored as zero
-		binary.LittleEndian.PutUint64(encoded[:], math.Float64bits(score))
-	}
+	binary.LittleEndian.PutUint64(encoded[:], math.Float64bits(score))
 	return encoded
 }
 
@@ -89,7 +87,7 @@ func (db *DB) ZSet(key []byte) (ZSet, error) {
 func (r *Ref) StoreZSet(members []Scored) {
 	slices.SortFunc(members, Scored.Compare)
 	r.reset(KindZSet)
-	if len(members) > maxPackedScores {
+	if len(members) > maxPackedScores || slices.ContainsFunc(members, func(m Scored) bool { return len(m.Member) > maxPackedString }) {
 		large := new(largeZSet)
 		for _, m := range members {
 			large.add(m.Member, m.Score)
@@ -97,18 +95,26 @@ func (r *Ref) StoreZSet(members []Scored) {
 		r.setObject(KindZSet, large)
 		return
 	}
-	z, reserve := ZSet{*r}, 0
+	size := 0
 	for _, m := range members {
-		reserve += scoredSize(m.Member)
+		size += scoredSize(m.Member)
 	}
+	gap := r.splice(KindZSet, edit{inserted: size, elements: len(members)})
 	for _, m := range members {
-		reserve -= scoredSize(m.Member)
-		if large := z.largeFor(m.Member); large != nil {
-			z.setLarge(large, m.Member, m.Score)
-		} else {
-			z.insertPacked(len(z.bytes()), m.Member, m.Score, min(reserve, maxPackedBytes))
-		}
+		gap = fillScored(gap, m.Member, m.Score)
 	}
+}
+
+// fillScored writes a member at the start of gap, and returns the rest. As in Redis,
+// the packed form has no minus zero.
+func fillScored(gap, member []byte, score float64) []byte {
+	if score == 0 {
+		score = 0
+	}
+	gap[0] = byte(len(member))
+	gap = gap[1+copy(gap[1:], member):]
+	gap[0], *(*[scoreSize]byte)(gap[1:]) = scoreSize, encodeScore(score)
+	return gap[1+scoreSize:]
 }
 
 func scoredSize(member []byte) int { return 1 + len(member) + 1 + scoreSize }
@@ -255,34 +261,27 @@ func (z *ZSet) Set(member []byte, score float64) Change {
 	if large := z.largeFor(member); large != nil {
 		return z.setLarge(large, member, score)
 	}
-	p := packed(z.bytes())
-	at := p.find(member, 2)
-	if at < 0 {
-		_, to := p.seek(score, member)
-		z.insertPacked(to, member, score, 0)
+	p, size := packed(z.bytes()), scoredSize(member)
+	from := p.find(member, 2)
+	_, to := p.seek(score, member)
+	if from < 0 {
+		fillScored(z.splice(KindZSet, edit{at: to, inserted: size, elements: 1}), member, score)
 		return Added
 	}
-	_, old, next := p.scoredAt(at)
-	if old == score {
+	if _, old, _ := p.scoredAt(from); old == score {
 		return Unchanged
 	}
-	switch _, to := p.seek(score, member); {
-	case to == at || to == next:
-		encoded := encodeScore(score)
-		copy(z.splice(KindZSet, edit{at: next - scoreSize, removed: scoreSize, inserted: scoreSize}), encoded[:])
-	case to > at:
-		to -= next - at
-		fallthrough
-	default:
-		z.splice(KindZSet, edit{at: at, removed: next - at, elements: -1})
-		z.insertPacked(to, member, score, 0)
+	// A splice that changes no length leaves the bytes in place, so those between the
+	// member's two places can slide over.
+	start, end := min(from, to), max(from+size, to)
+	span := z.splice(KindZSet, edit{at: start, removed: end - start, inserted: end - start})
+	if to <= from {
+		copy(span[size:], span)
+	} else {
+		span = span[copy(span, span[size:]):]
 	}
+	fillScored(span, member, score)
 	return Updated
-}
-
-func (z *ZSet) insertPacked(at int, member []byte, score float64, reserve int) {
-	encoded := encodeScore(score)
-	z.splicePacked(KindZSet, edit{at: at, elements: 1, reserve: reserve}, member, encoded[:])
 }
 
 // Remove deletes member, and reports whether it existed.

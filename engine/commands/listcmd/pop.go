@@ -53,14 +53,8 @@ func pop(end store.End) engine.Handler {
 	}
 }
 
-// peek returns the element at an end of a list that is not empty.
-func peek(list *store.List, end store.End) []byte {
-	index, _ := end.Span(0, 1, list.Len())
-	return list.At(index)
-}
-
 func popOne(c *engine.Call, list *store.List, end store.End) {
-	c.Reply.Bulk(peek(list, end))
+	c.Reply.Bulk(list.Peek(end))
 	list.Trim(end, 1)
 	c.Notify(pubsub.List, popNames[end], list.Key())
 }
@@ -142,12 +136,8 @@ func (r route) move(c *engine.Call) (moved bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	element := peek(&source, r.from)
-	c.Reply.Bulk(element)
-	var room [256]byte
-	held := append(room[:0], element...) // the trim may overwrite the list's own bytes
-	source.Trim(r.from, 1)
-	target.Push(r.to, held)
+	c.Reply.Bulk(source.Peek(r.from))
+	source.Transfer(r.from, &target, r.to)
 	c.Notify(pubsub.List, pushNames[r.to], c.Args[2])
 	c.Notify(pubsub.List, popNames[r.from], c.Args[1])
 	return true, nil

@@ -174,9 +174,9 @@ func (r *request) order(db *store.DB, items []item) ([]item, error) {
 		if it.text = it.element; r.by != nil {
 			it.text = r.by.lookUp(db, it.element)
 		}
-		if !r.alpha {
+		if !r.alpha && it.text != nil {
 			var ok bool
-			if it.number, ok = arg.LooseFloat(it.text); !ok {
+			if it.number, ok = resp.ParseFloat(it.text); !ok {
 				return nil, resp.Error("ERR One or more scores can't be converted into double")
 			}
 		}

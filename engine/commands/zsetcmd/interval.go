@@ -68,10 +68,15 @@ func (b *bound) parse(by measure, text []byte) (err error) {
 }
 
 func parseScoreBound(text []byte) (float64, error) {
-	if score, ok := arg.LooseFloat(text); ok {
+	if score, ok := resp.ParseFloat(text); ok || len(text) == 0 {
 		return score, nil
 	}
-	// Unlike a score, a bound may overflow to infinity or underflow to zero.
+	// Unlike a score, a bound may follow white space, overflow to infinity or
+	// underflow to zero.
+	text = bytes.TrimLeft(text, " \t\n\v\f\r")
+	if score, ok := resp.ParseFloat(text); ok {
+		return score, nil
+	}
 	score, err := strconv.ParseFloat(string(text), 64)
 	if errors.Is(err, strconv.ErrRange) || err == nil && score == 0 {
 		return score, nil
