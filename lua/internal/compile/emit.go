@@ -144,41 +144,6 @@ func (f *function) aim(target int, jumps ...int) {
 	}
 }
 
-// nameOperands records, for an error in the last instruction, which variables its
-// operands are.
-func (f *function) nameOperands(operands ...syntax.Expr) {
-	for i, operand := range operands {
-		switch e := syntax.Bare(operand).(type) {
-		case *syntax.Local:
-			f.nameOperand(i, kindOf(e, vm.Local), e.Name)
-		case *syntax.Upvalue:
-			f.nameOperand(i, kindOf(e.Local, vm.Upvalue), e.Name)
-		case *syntax.Global:
-			f.nameOperand(i, vm.Global, e.Name)
-		case *syntax.Index:
-			key, ok := syntax.Bare(e.Key).(syntax.String)
-			if !ok {
-				key = "?"
-			}
-			f.nameOperand(i, vm.Field, string(key))
-		}
-	}
-}
-
-func (f *function) nameOperand(operand int, kind vm.NameKind, text string) {
-	if text == "" && kind == vm.Local { // a temporary
-		return
-	}
-	f.names = append(f.names, vm.Name{PC: int32(len(f.code) - 1), Operand: int16(operand), Kind: kind, Text: text})
-}
-
-func kindOf(local *syntax.Local, kind vm.NameKind) vm.NameKind {
-	if local.Global {
-		return vm.Global
-	}
-	return kind
-}
-
 // namedHelper is a helper that is made for one name.
 type namedHelper struct {
 	kind helperKind

@@ -55,6 +55,8 @@ func WithNaNOf(result, x, y float64) float64 {
 func Pow(x, y float64) float64 {
 	rough := math.Pow(x, y)
 	switch {
+	case math.IsNaN(x) && math.Abs(math.Mod(y, 2)) == 1: // C takes the sign out of an odd power
+		return NaN
 	case math.IsNaN(rough):
 		return WithNaNOf(rough, x, y)
 	case !isNormal(rough) || y == 0.5 || y == 2 || y == 0 || x == 1:

@@ -34,9 +34,12 @@ func placed(t *vm.Thread, level int, v vm.Value) vm.Value {
 	return text.Close()
 }
 
-// pcall is Redis's, which gives an error reply as its text.
+// pcall is Redis's, which gives an error reply as its text. After any other
+// table it returns that table's err field too, as Redis does.
 func pcall(t *vm.Thread) int {
-	t.AnyArg(1)
+	if t.Count() == 0 {
+		t.Push(vm.Nil)
+	}
 	t.Prepend(vm.True)
 	failure := t.Try(t.Count()-2, vm.All)
 	if failure == nil {
@@ -49,9 +52,11 @@ func pcall(t *vm.Thread) int {
 		switch text := t.Index(v, vm.String("err")); text.(type) {
 		case vm.String, vm.Number:
 			t.Args()[1] = text
+		default:
+			t.Push(text)
 		}
 	}
-	return 2
+	return t.Count()
 }
 
 // xpcall runs the handler once the stack is unwound. Without the debug library,

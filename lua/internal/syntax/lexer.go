@@ -232,8 +232,6 @@ func (l *lexer) longText(open, what string) string {
 		case c == ']' && strings.HasPrefix(l.source[l.pos:], closing):
 			l.pos += len(closing)
 			return string(text)
-		case c == '[' && open == "[[" && l.peek(1) == '[':
-			l.failNear("nesting of [[...]] is deprecated", "[")
 		case isNewline(c):
 			l.newline()
 			text = append(text, '\n')

@@ -91,7 +91,12 @@ func (p *parser) advance() {
 	}
 }
 
-func (p *parser) fail(message string) { p.failNear(message, p.token.String()) }
+func (p *parser) fail(message string) {
+	if p.token.kind == "\x00" { // which Lua takes for no token at all
+		panic(&Error{p.line, message})
+	}
+	p.failNear(message, p.token.String())
+}
 
 func (p *parser) accept(k kind) bool {
 	if p.token.kind != k {

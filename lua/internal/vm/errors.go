@@ -57,6 +57,9 @@ func (t *Thread) compareError(left, right string) {
 	t.Fault("attempt to compare " + left + " with " + right)
 }
 
+// unnamed, or any negative number, is an operand that the source does not name.
+const unnamed = -1
+
 // typeError reports that an operand of the running instruction has the wrong type.
 func (t *Thread) typeError(action string, v Value, operand int) {
 	if name, ok := t.level(0).operand(operand); ok && name.Kind != Iterator {

@@ -51,17 +51,17 @@ func init() {
 	fill(linkMetatable)
 }
 
-func (t *Thread) callHandler(object Value) Value {
+func (t *Thread) callHandler(object Value, operand int) Value {
 	handler := t.Metamethod(object, callEvent)
 	if !isFunction(handler) {
-		t.typeError("call", object, 0)
+		t.typeError("call", object, operand)
 	}
 	return handler
 }
 
 // callObject calls a value whose metatable had no __call when it was set.
 func callObject(t *Thread) int {
-	handler := t.callHandler(t.Arg(1))
+	handler := t.callHandler(t.Arg(1), 0)
 	object, _ := AsTable(t.Arg(1))
 	object.Metatable = callableMetatable
 	t.Prepend(handler)
@@ -87,6 +87,6 @@ func callFromLua() *Function {
 		IsVarArg:           lua.VarArgIsVarArg,
 		Code:               code,
 		DbgSourcePositions: make([]int, len(code)),
-		Constants:          []Value{helper(func(t *Thread) int { return t.Return(t.callHandler(t.Arg(1))) })},
+		Constants:          []Value{helper(func(t *Thread) int { return t.Return(t.callHandler(t.Arg(1), 0)) })},
 	}}
 }

@@ -186,6 +186,9 @@ func (t *Thread) Call(args, results int) {
 	if t.depth >= maxDepth {
 		t.Fault("C stack overflow")
 	}
+	if callee := t.Peek(args + 1); !isFunction(callee) {
+		t.callHandler(callee, unnamed)
+	}
 	t.Work(callWork)
 	t.depth++
 	t.boundaries++
