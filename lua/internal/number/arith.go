@@ -59,9 +59,9 @@ func Pow(x, y float64) float64 {
 		return NaN
 	case math.IsNaN(rough):
 		return WithNaNOf(rough, x, y)
-	case !isNormal(rough) || y == 0.5 || y == 2 || y == 0 || x == 1:
+	case rough == 0 || math.IsInf(rough, 0) || math.Abs(x) == 1 || y == 0.5 || y == 2 || y == 0:
 		return rough
-	case y != math.Trunc(y) || math.Abs(y) > 1024 || !isNormal(1/rough):
+	case y != math.Trunc(y) || math.Abs(y) > 1024 || math.Abs(rough) < 1e-280 || math.Abs(rough) > 1e280:
 		return math.Copysign(log(math.Abs(x)).times(wide{hi: y}).exp(), rough)
 	}
 	power, square := wide{hi: 1}, wide{hi: x}
@@ -79,7 +79,7 @@ func Pow(x, y float64) float64 {
 
 // Exp returns e to the power x.
 func Exp(x float64) float64 {
-	if rough := math.Exp(x); !isNormal(rough) {
+	if rough := math.Exp(x); rough == 0 || math.IsInf(rough, 0) || math.IsNaN(x) {
 		return rough
 	}
 	return wide{hi: x}.exp()
@@ -110,10 +110,6 @@ func logOfSpecial(x float64) float64 {
 	}
 	return x
 }
-
-// isNormal reports whether f is far enough from both ends of the range for the
-// low half of a wide to be exact.
-func isNormal(f float64) bool { return 1e-290 < math.Abs(f) && math.Abs(f) < 1e308 }
 
 // wide is the unrounded sum of two floats, of which hi is that sum rounded.
 type wide struct{ hi, lo float64 }
