@@ -1,9 +1,7 @@
 package fidelity
 
 import (
-	"bufio"
 	"encoding/json"
-	"io"
 	"os"
 	"strings"
 	"testing"
@@ -50,34 +48,30 @@ func (c recordedCase) replay(t *testing.T, conn *enginetest.Conn) {
 	conn.Expect("+OK", "FLUSHALL")
 	conn.Expect("+OK", "SCRIPT", "FLUSH")
 	conn.Expect("+OK", "FUNCTION", "FLUSH")
-	raw := bufio.NewReader(conn.Conn)
 	for _, step := range c.Steps {
 		for i, arg := range step.Send {
 			step.Send[i] = latin1(arg)
 		}
 		conn.Send(step.Send...)
-		conn.Send("ECHO", endOfReply)
-		got := readUntil(t, raw, "$3\r\n"+endOfReply+"\r\n")
-		if want := latin1(step.Reply); step.Prefix == "" && got != want {
+		if step.Prefix != "" {
+			if got := conn.Receive(); !strings.HasPrefix(string(got.Type)+got.Text, latin1(step.Prefix)) {
+				t.Fatalf("%q\n got %s\nwant %q…", step.Send, got, step.Prefix)
+			}
+		} else if want, got := latin1(step.Reply), readLike(t, conn, latin1(step.Reply)); got != want {
 			t.Fatalf("%q\n got %q\nwant %q", step.Send, got, want)
-		}
-		if want := latin1(step.Prefix); !strings.HasPrefix(got, want) {
-			t.Fatalf("%q\n got %q\nwant %q…", step.Send, got, want)
 		}
 	}
 }
 
-// endOfReply is echoed after each step, so that a reply is compared unparsed.
-const endOfReply = "\x01\x02\x03"
-
-func readUntil(t *testing.T, raw io.ByteReader, end string) string {
-	var text strings.Builder
-	for !strings.HasSuffix(text.String(), end) {
-		c, err := raw.ReadByte()
+// readLike reads bytes until they are the wanted ones, or cannot become them.
+func readLike(t *testing.T, conn *enginetest.Conn, want string) (got string) {
+	buffer := make([]byte, 64<<10)
+	for len(got) < len(want) && strings.HasPrefix(want, got) {
+		n, err := conn.Read(buffer)
 		if err != nil {
-			t.Fatalf("after %q: %v", text.String(), err)
+			t.Fatalf("after %q: %v", got, err)
 		}
-		text.WriteByte(c)
+		got += string(buffer[:n])
 	}
-	return strings.TrimSuffix(text.String(), end)
+	return got
 }
