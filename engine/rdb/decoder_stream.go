@@ -65,7 +65,8 @@ func (s *streamDecoder) block() {
 
 // entry reads one into pairs, and reports false if it was deleted.
 func (s *streamDecoder) entry(base stream.ID) (id stream.ID, exists bool) {
-	before, flags := s.items.count, s.items.int()
+	before := s.items.count
+	flags := s.items.int()
 	id = stream.ID{Millis: base.Millis + uint64(s.items.int()), Seq: base.Seq + uint64(s.items.int())}
 	s.pairs = s.pairs[:0]
 	if flags&entrySameFields != 0 {
