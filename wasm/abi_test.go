@@ -21,10 +21,10 @@ func header(tag byte, n int) string {
 func bulk(text string) string { return header('$', len(text)) + text }
 
 func manifest(library string, flags ...string) string {
-	function := header('%', 2) + bulk("name") + bulk("f") + bulk("flags") + header('*', len(flags))
-	for _, flag := range flags {
-		function += bulk(flag)
+	for i, flag := range flags {
+		flags[i] = bulk(flag)
 	}
+	function := header('%', 2) + bulk("name") + bulk("f") + bulk("flags") + header('*', len(flags)) + strings.Join(flags, "")
 	return header('%', 3) + bulk("library") + bulk(library) + bulk("later") + header('*', 1) + "_" +
 		bulk("functions") + header('*', 1) + function
 }

@@ -2,6 +2,7 @@ package wasm_test
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"strings"
 	"syscall"
@@ -40,7 +41,7 @@ func benchmarkCall(b *testing.B, conn *enginetest.Conn, want string, command ...
 		}
 		for line := []byte(nil); string(line) != marker; {
 			var err error
-			if line, err = replies.ReadSlice('\n'); err != nil && err != bufio.ErrBufferFull {
+			if line, err = replies.ReadSlice('\n'); err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 				b.Fatal(err)
 			}
 		}

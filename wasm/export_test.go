@@ -21,5 +21,5 @@ func (Unmetered) Compile(ctx context.Context, source functions.Source) (function
 	if err != nil {
 		return nil, err
 	}
-	return newProgram(engine, compiled, len(source.Code), false), nil
+	return newProgram(&module{engine: engine, compiled: compiled, release: func() {}}, false), nil
 }

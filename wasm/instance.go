@@ -66,12 +66,12 @@ func (p *program) instantiate(call *functions.Call) (abi.Guest, functions.Manife
 }
 
 func (in *instance) start(p *program) (manifest functions.Manifest, err error) {
-	declared := p.compiled.ExportedMemories()[exportMemory]
+	declared := p.module.compiled.ExportedMemories()[exportMemory]
 	if err := in.memory.reserve(declared); err != nil {
 		return manifest, err
 	}
 	ctx := experimental.WithMemoryAllocator(in, &in.memory)
-	if in.module, err = p.engine.InstantiateModule(ctx, p.compiled, in.system()); err != nil {
+	if in.module, err = p.module.engine.InstantiateModule(ctx, p.module.compiled, in.system()); err != nil {
 		return manifest, in.unwound(err)
 	}
 	if initialize := in.module.ExportedFunction(exportInitialize); initialize != nil {

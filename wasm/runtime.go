@@ -25,7 +25,8 @@ const MaxModuleSize = 64 << 20
 // Runtime is the functions.Runtime of WebAssembly modules.
 type Runtime struct {
 	// engine is shared by all libraries, and set up by the first load.
-	engine func() (wazero.Runtime, error)
+	engine  func() (wazero.Runtime, error)
+	modules moduleCache
 }
 
 var _ functions.Runtime = (*Runtime)(nil)
@@ -35,7 +36,10 @@ func New() *Runtime {
 	config := wazero.NewRuntimeConfig().
 		WithMemoryLimitPages(maxMemory / pageSize).
 		WithDebugInfoEnabled(false) // looking up DWARF makes each trap take tenths of a second
-	return &Runtime{engine: sync.OnceValues(func() (wazero.Runtime, error) { return newEngine(config) })}
+	return &Runtime{
+		engine:  sync.OnceValues(func() (wazero.Runtime, error) { return newEngine(config) }),
+		modules: moduleCache{bySHA256: map[checksum]*module{}},
+	}
 }
 
 func newEngine(config wazero.RuntimeConfig) (wazero.Runtime, error) {
@@ -58,40 +62,17 @@ func (*Runtime) Recognizes(code []byte) bool { return bytes.HasPrefix(code, []by
 
 // Compile implements functions.Runtime.
 func (r *Runtime) Compile(ctx context.Context, source functions.Source) (functions.Program, error) {
-	engine, err := r.engine()
-	if err != nil {
-		return nil, fmt.Errorf("starting the WebAssembly runtime: %w", err)
-	}
 	if len(source.Code) > MaxModuleSize {
 		return nil, resp.Errorf("ERR The module has %d bytes, and the limit is %d. Build it in release mode, without debug information",
 			len(source.Code), MaxModuleSize)
 	}
-	metered, err := meter.Instrument(source.Code)
+	engine, err := r.engine()
 	if err != nil {
-		return nil, invalidModule(source.Code, err)
+		return nil, fmt.Errorf("starting the WebAssembly runtime: %w", err)
 	}
-	if err := checkLinks(engine, metered); err != nil {
+	m, err := r.modules.open(source.Code, func() (*module, error) { return compile(ctx, engine, source.Code) })
+	if err != nil {
 		return nil, err
 	}
-	compiled, err := compile(ctx, engine, metered.Binary)
-	if err != nil {
-		return nil, invalidModule(source.Code, err)
-	}
-	p := newProgram(engine, compiled, len(metered.Binary), source.Name != "")
-	if err := checkSignatures(engine, compiled); err != nil {
-		p.Close()
-		return nil, err
-	}
-	return p, nil
-}
-
-// compile uses one goroutine, so that a module that makes the compiler panic
-// cannot take the server with it.
-func compile(ctx context.Context, engine wazero.Runtime, binary []byte) (_ wazero.CompiledModule, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the compiler failed on it: %v", cause)
-		}
-	}()
-	return engine.CompileModule(ctx, binary)
+	return newProgram(m, source.Name != ""), nil
 }

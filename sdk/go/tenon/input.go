@@ -50,8 +50,7 @@ func planInput(t reflect.Type) (*inputPlan, error) {
 	if t.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("its input is %v, and must be a struct with a field for each key and argument", t)
 	}
-	for i := range t.NumField() {
-		declared := t.Field(i)
+	for declared := range t.Fields() {
 		f, element := field{name: fieldName(declared), offset: declared.Offset, typ: declared.Type}, declared.Type
 		if f.parse = parserFor(element); f.parse == nil && (element.Kind() == reflect.Pointer || element.Kind() == reflect.Slice) {
 			if f.arity = remaining; element.Kind() == reflect.Pointer {

@@ -259,8 +259,8 @@ func structEncoder(t reflect.Type) (encoder, error) {
 		encode *encoder
 	}
 	var members []member
-	for i := range t.NumField() {
-		if f := t.Field(i); f.IsExported() && f.Tag.Get("tenon") != "-" {
+	for f := range t.Fields() {
+		if f.IsExported() && f.Tag.Get("tenon") != "-" {
 			encode, err := findEncoder(f.Type)
 			if err != nil {
 				return nil, err

@@ -55,7 +55,8 @@ func TestArguments(t *testing.T) {
 		[2]byte{'h', 'i'}, [][]string{{"b"}, {"c"}}, Value{string(list)},
 	})
 	var got []string
-	for arg, rest := (Value{}), string(out); rest != ""; got = append(got, arg.String()) {
+	var arg Value
+	for rest := string(out); rest != ""; got = append(got, arg.String()) {
 		arg, rest = split(rest)
 	}
 	if want := "[a -1 9223372036854775808 0.1 0 2 hi b c x 2 1]"; err != nil || fmt.Sprint(got) != want {

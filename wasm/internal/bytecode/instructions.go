@@ -47,6 +47,7 @@ func (r *Reader) Immediates(op byte) {
 	}
 }
 
+// MiscImmediates is Immediates for an opcode that follows OpMisc.
 func (r *Reader) MiscImmediates(op uint32) {
 	switch op {
 	case MiscMemoryInit:
@@ -69,6 +70,7 @@ func (r *Reader) MiscImmediates(op uint32) {
 	}
 }
 
+// VectorImmediates is Immediates for an opcode that follows OpVector.
 func (r *Reader) VectorImmediates(op uint32) {
 	switch {
 	case op <= vectorLastAccess || op == vectorLoad32Zero || op == vectorLoad64Zero:

@@ -22,7 +22,7 @@ const (
 //
 // The base is the stack pointer's local, lowered to take in the return slot.
 func shareBoundsChecks(code sequence) sequence {
-	w := frameWriter{out: make(sequence, 0, len(code))}
+	w := frameWriter{out: make(sequence, 0, 2*len(code))}
 	for len(code) > 0 {
 		code = code[w.rewrite(code):]
 	}
@@ -128,6 +128,8 @@ func (w *frameWriter) pop() int {
 func (w *frameWriter) track(op byte) {
 	pops, pushes := 2, true
 	switch {
+	case op == opByte:
+		return
 	case op == bc.OpLocalGet || op == bc.OpGlobalGet || bc.OpI32Const <= op && op <= bc.OpF64Const:
 		pops = 0
 	case op == bc.OpLocalSet || op == bc.OpGlobalSet || op == bc.OpDrop:

@@ -40,6 +40,10 @@ const (
 // local, of type i32, at index spare. It reports false for a body that does not
 // follow the conventions, as some of Go's assembly does not.
 func Optimize(body []byte, spare uint32) (_ []byte, ok bool) {
+	const longest = 1 << 20 // decoding takes many times a body's size
+	if len(body) > longest {
+		return nil, false
+	}
 	code, ok := decode(body)
 	if !ok || !code.startsWith(loadSP...) {
 		return nil, false
@@ -47,15 +51,22 @@ func Optimize(body []byte, spare uint32) (_ []byte, ok bool) {
 	return shareBoundsChecks(directJumps(code, spare)).encode(make([]byte, 0, len(body))), true
 }
 
-// instruction is a decoded instruction. Only the immediates that a pass looks at
-// are decoded.
+// instruction is a decoded instruction. Immediates that no pass looks at follow
+// it as pseudo-instructions.
 type instruction struct {
 	op byte
 	// n is an index, a label, an integer constant or a memory offset.
 	n int64
-	// raw holds the other immediates.
-	raw []byte
 }
+
+// Pseudo-instructions, with opcodes that WebAssembly does not use.
+const (
+	opByte  = 0xf0 + iota // n is a byte of an immediate
+	opLabel               // n is an entry of the br_table before it, whose own n counts them
+	opJump                // n is a segment
+	opLeave               // n counts the labels around the segments, from 0
+	opLeaveIf
+)
 
 // anyN, as the n of a pattern, matches every n.
 const anyN int64 = -1 << 63
@@ -97,15 +108,25 @@ func opensLabel(op byte) bool { return op == bc.OpBlock || op == bc.OpLoop || op
 func isSigned(op byte) bool { return opensLabel(op) || op == bc.OpI32Const || op == bc.OpI64Const }
 
 func isIndexed(op byte) bool {
-	return op == bc.OpBr || op == bc.OpBrIf || bc.OpLocalGet <= op && op <= bc.OpGlobalSet
+	return op == bc.OpBr || op == bc.OpBrIf || op == bc.OpBrTable || op == bc.OpCall ||
+		bc.OpLocalGet <= op && op <= bc.OpGlobalSet
 }
 
 func decode(body []byte) (sequence, bool) {
-	code, r := make(sequence, 0, len(body)/2), bc.NewReader(body)
+	code, r := make(sequence, 0, len(body)*2/3), bc.NewReader(body)
 	for r.More() {
 		in := op(r.Byte())
-		start := r.Data
+		var rest []byte
 		switch {
+		case in.op == bc.OpNop: // Go marks inlined calls with them, even inside a pattern
+			continue
+		case in.op == bc.OpBrTable:
+			in.n = int64(r.Count())
+			code = append(code, in)
+			for range in.n + 1 {
+				code = append(code, with(opLabel, int64(r.U32())))
+			}
+			continue
 		case isSigned(in.op):
 			in.n = r.Signed(64)
 		case isIndexed(in.op):
@@ -114,11 +135,13 @@ func decode(body []byte) (sequence, bool) {
 			r.U32() // the alignment is only a hint
 			in.n = int64(r.U32())
 		default:
+			start := r.Data
 			r.Immediates(in.op)
-			in.raw = r.Since(start)
+			rest = r.Since(start)
 		}
-		if in.op != bc.OpNop { // Go marks inlined calls with them, even inside a pattern
-			code = append(code, in)
+		code = append(code, in)
+		for _, b := range rest {
+			code = append(code, with(opByte, int(b)))
 		}
 	}
 	return code, r.Err() == nil
@@ -126,15 +149,18 @@ func decode(body []byte) (sequence, bool) {
 
 func (s sequence) encode(out []byte) []byte {
 	for _, in := range s {
-		switch out = append(out, in.op); {
+		if in.op != opByte && in.op != opLabel {
+			out = append(out, in.op)
+		}
+		switch {
+		case in.op == opByte:
+			out = append(out, byte(in.n))
 		case isSigned(in.op):
 			out = bc.AppendSigned(out, in.n)
-		case isIndexed(in.op):
+		case isIndexed(in.op) || in.op == opLabel:
 			out = bc.AppendU32(out, uint32(in.n))
 		case isAccess(in.op):
 			out = bc.AppendU32(append(out, 0), uint32(in.n))
-		default:
-			out = append(out, in.raw...)
 		}
 	}
 	return out

@@ -19,7 +19,7 @@ func directJumps(code sequence, selector uint32) sequence {
 	if f == nil {
 		return code
 	}
-	w := jumpWriter{function: f, selector: int(selector), out: make(sequence, 0, len(code)+len(code)/8)}
+	w := jumpWriter{function: f, selector: int(selector), out: make(sequence, 0, len(code)+len(code)/4)}
 	w.write(f.head...)
 	w.write(with(bc.OpLocalGet, localResume), with(bc.OpLocalSet, w.selector))
 	w.region(f.nest(0, len(f.segments)-1, 0), nil)
@@ -134,19 +134,16 @@ func (w *jumpWriter) enter(r *region) {
 		w.write(opens(bc.OpIf), with(bc.OpBr, 2+r.partOf(i)), op(bc.OpEnd))
 	}
 	// A point that should never be resumed leaves the new block, and traps.
-	labels := make([]uint32, r.last-r.first+1)
+	labels := make([]int, r.last-r.first+1)
 	for _, segment := range append(entrances, r.first) {
-		labels[segment-r.first] = uint32(2 + r.partOf(segment))
+		labels[segment-r.first] = 2 + r.partOf(segment)
 	}
-	var table bc.Vector
-	for _, segment := range w.table[base:] {
-		if segment > r.last {
-			break
-		}
-		table.Add(bc.AppendU32(nil, labels[segment-r.first])...)
+	points, _ := slices.BinarySearch(w.table[base:], r.last+1)
+	w.write(opens(bc.OpBlock), selector, with(bc.OpI32Const, base), op(bc.OpI32Sub), with(bc.OpBrTable, points))
+	for _, segment := range w.table[base:][:points] {
+		w.write(with(opLabel, labels[segment-r.first]))
 	}
-	w.write(opens(bc.OpBlock), selector, with(bc.OpI32Const, base), op(bc.OpI32Sub))
-	w.write(instruction{op: bc.OpBrTable, raw: append(table.Encode(), 0)})
+	w.write(with(opLabel, 0))
 	w.write(op(bc.OpEnd), op(bc.OpUnreachable), op(bc.OpEnd))
 }
 

@@ -37,13 +37,6 @@ type segment struct {
 	loops                   bool // a jump comes back here
 }
 
-// Pseudo-instructions, with opcodes that WebAssembly does not use.
-const (
-	opJump  = 0xf0 + iota // n is a segment
-	opLeave               // n counts the labels around the segments, from 0
-	opLeaveIf
-)
-
 // parseFunction returns nil for a body of another shape.
 func parseFunction(code sequence) *function {
 	start := len(loadSP)
@@ -51,11 +44,12 @@ func parseFunction(code sequence) *function {
 	for code[blocks:].startsWith(opens(bc.OpBlock)) || code[blocks:].startsWith(opens(bc.OpLoop)) {
 		blocks++
 	}
-	if !code[blocks:].startsWith(with(bc.OpLocalGet, localResume), op(bc.OpBrTable), op(bc.OpEnd)) {
+	if !code[blocks:].startsWith(with(bc.OpLocalGet, localResume), with(bc.OpBrTable, anyN)) {
 		return nil
 	}
-	f := new(function)
-	if !f.readTable(code[blocks+1].raw) || blocks-len(f.segments) < start {
+	f, rest := new(function), code[blocks+2:]
+	labels := code[blocks+1].n + 1
+	if !f.readTable(rest[:labels]) || !rest[labels:].startsWith(op(bc.OpEnd)) || blocks-len(f.segments) < start {
 		return nil
 	}
 	first := blocks - len(f.segments)
@@ -68,9 +62,13 @@ func parseFunction(code sequence) *function {
 			return nil
 		}
 	}
-	rest, ok := code[blocks+3:], true
+	rest, ok := rest[labels+1:], true
+	room := make(sequence, 0, len(rest)+len(rest)/8) // for all the segments
 	for i := 0; i < len(f.segments) && ok; i++ {
+		s := &f.segments[i]
+		s.code = room
 		rest, ok = f.readSegment(i, rest, looped)
+		room = s.code[len(s.code):]
 	}
 	if f.tail = rest; !ok {
 		return nil
@@ -78,10 +76,9 @@ func parseFunction(code sequence) *function {
 	return f
 }
 
-func (f *function) readTable(immediates []byte) bool {
-	r := bc.NewReader(immediates)
-	for point := range int(r.Count()) + 1 {
-		target := int(r.U32())
+func (f *function) readTable(labels sequence) bool {
+	for point, label := range labels {
+		target := int(label.n)
 		if target == len(f.segments) {
 			f.segments = append(f.segments, segment{point: point, firstJumper: target, lastJumper: target})
 		} else if target != len(f.segments)-1 {

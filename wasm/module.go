@@ -1,0 +1,115 @@
+package wasm
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"sync"
+
+	"github.com/tetratelabs/wazero"
+
+	"github.com/tenon-server/tenon/wasm/internal/meter"
+)
+
+// compiledBytesPerByte estimates the native code and tables that a byte of a
+// module becomes, which wazero does not report.
+const compiledBytesPerByte = 5
+
+// module is metered and compiled code.
+type module struct {
+	engine   wazero.Runtime
+	compiled wazero.CompiledModule
+	size     int
+
+	// release gives up one use of it.
+	release func()
+	uses    int
+}
+
+func compile(ctx context.Context, engine wazero.Runtime, code []byte) (*module, error) {
+	metered, err := meter.Instrument(code)
+	if err != nil {
+		return nil, invalidModule(code, err)
+	}
+	if err := checkLinks(engine, metered); err != nil {
+		return nil, err
+	}
+	compiled, err := compileNative(ctx, engine, metered.Binary)
+	if err != nil {
+		return nil, invalidModule(code, err)
+	}
+	m := &module{engine: engine, compiled: compiled, size: len(metered.Binary) * compiledBytesPerByte}
+	if err := checkSignatures(engine, compiled); err != nil {
+		m.close()
+		return nil, err
+	}
+	return m, nil
+}
+
+// compileNative uses one goroutine, so that a module that makes the compiler
+// panic cannot take the server with it.
+func compileNative(ctx context.Context, engine wazero.Runtime, binary []byte) (_ wazero.CompiledModule, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the compiler failed on it: %v", cause)
+		}
+	}()
+	return engine.CompileModule(ctx, binary)
+}
+
+func (m *module) close() {
+	_ = m.compiled.Close(context.Background()) // it only drops a reference
+}
+
+type checksum = [sha256.Size]byte
+
+// moduleCache shares the modules that are in use. An application that loads its
+// library each time it starts then waits for no compiling.
+type moduleCache struct {
+	mu       sync.Mutex
+	bySHA256 map[checksum]*module
+}
+
+// open returns the module of code, from compile unless it is in use already. The
+// caller must release it.
+func (c *moduleCache) open(code []byte, compile func() (*module, error)) (*module, error) {
+	sum := sha256.Sum256(code)
+	if m := c.use(sum, nil); m != nil {
+		return m, nil
+	}
+	fresh, err := compile()
+	if err != nil {
+		return nil, err
+	}
+	m := c.use(sum, fresh)
+	if m != fresh { // another load finished first
+		fresh.close()
+	}
+	return m, nil
+}
+
+// use counts a use of the module with a checksum. If there is none, fresh, which
+// may be nil, becomes it.
+func (c *moduleCache) use(sum checksum, fresh *module) *module {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m := c.bySHA256[sum]
+	if m == nil && fresh != nil {
+		m, c.bySHA256[sum] = fresh, fresh
+		m.release = func() { c.release(sum) }
+	}
+	if m != nil {
+		m.uses++
+	}
+	return m
+}
+
+func (c *moduleCache) release(sum checksum) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m := c.bySHA256[sum]
+	if m.uses--; m.uses == 0 {
+		delete(c.bySHA256, sum)
+		m.close()
+	}
+}
