@@ -180,10 +180,7 @@ func bitfield(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	changed := length > len(s.Bytes())
-	if changed {
-		s.Edit(length-1, 1)
-	}
+	grows, changed := length > len(s.Bytes()), false
 
 	c.Reply.Array(len(ops))
 	for _, op := range ops {
@@ -203,8 +200,11 @@ func bitfield(c *engine.Call) error {
 		}
 		if from, to := op.span(); fits && next != old {
 			op.flip(s.Edit(from, to-from), old^next)
-			changed = true
 		}
+		changed = changed || fits && (grows || next != old)
+	}
+	if length > len(s.Bytes()) { // even a write that fails, or changes nothing, extends the string
+		s.Edit(length-1, 1)
 	}
 	if changed {
 		c.Notify(pubsub.String, "setbit", c.Args[1])

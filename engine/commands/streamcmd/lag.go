@@ -16,10 +16,15 @@ type census struct {
 
 func censusOf(s *store.Stream) census { return census{s.History(), s.FirstID(), int64(s.Len())} }
 
-// hasGap reports whether an entry may have been deleted at or after id, and
-// after the first that remains.
-func (n *census) hasGap(id stream.ID) bool {
-	return n.len > 0 && !n.MaxDeleted.Less(n.first) && !n.MaxDeleted.Less(id)
+// deletedFrom reports whether an entry at or after id may have been deleted.
+func (n *census) deletedFrom(id stream.ID) bool {
+	return n.len > 0 && !n.MaxDeleted.IsZero() && !n.MaxDeleted.Less(id)
+}
+
+// trusts reports whether a group's own count still holds: no entry that it has
+// yet to read can have been deleted.
+func (n *census) trusts(p store.GroupPosition) bool {
+	return p.Read != store.Unknown && !n.deletedFrom(p.LastID)
 }
 
 // number counts the entries ever added up to id, if that can be known.
@@ -29,9 +34,13 @@ func (n *census) number(id stream.ID) int64 {
 		return 0
 	case n.LastID.Less(id):
 		return store.Unknown
-	case n.len == 0 || id == n.LastID:
+	case n.len == 0:
 		return n.Added
-	case n.hasGap(stream.ID{}) || n.first.Less(id):
+	case !id.IsZero() && id.Less(n.MaxDeleted):
+		return store.Unknown
+	case id == n.LastID:
+		return n.Added
+	case n.deletedFrom(n.first) || n.first.Less(id):
 		return store.Unknown
 	case id == n.first:
 		return n.Added - n.len + 1
@@ -42,15 +51,16 @@ func (n *census) number(id stream.ID) int64 {
 
 // next returns a group's position once it has read the next entry, whose ID is given.
 func (n *census) next(p store.GroupPosition, id stream.ID) store.GroupPosition {
-	if p.Read != store.Unknown && !n.hasGap(id) {
-		return store.GroupPosition{LastID: id, Read: p.Read + 1}
+	if n.trusts(p) && !p.LastID.Less(n.first) { // or unread entries may have been trimmed
+		return store.GroupPosition{LastID: id, Read: oneMore(p.Read)}
 	}
 	return store.GroupPosition{LastID: id, Read: n.number(id)}
 }
 
-// lag returns how many entries a group has yet to read.
+// lag returns how many entries a group has yet to read. As in Redis 7.2 and Valkey,
+// those trimmed since its last reading still count.
 func (n *census) lag(p store.GroupPosition) (lag int64, known bool) {
-	if n.Added == 0 || p.Read == store.Unknown || n.hasGap(p.LastID) {
+	if n.Added == 0 || !n.trusts(p) {
 		p.Read = n.number(p.LastID)
 	}
 	return n.Added - p.Read, p.Read != store.Unknown

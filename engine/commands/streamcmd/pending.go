@@ -39,7 +39,7 @@ func idleBy(c *engine.Call, minIdle int) int64 {
 	return c.Now() - int64(minIdle)
 }
 
-// oneMore counts a delivery. RETRYCOUNT can have set any number before it.
+// oneMore adds to a count that a client can have set to any number.
 func oneMore(count int64) int64 { return min(count, math.MaxInt64-1) + 1 }
 
 func xpending(c *engine.Call) (err error) {
