@@ -31,7 +31,7 @@ type streamObject struct {
 func (o *streamObject) len() int { return o.log.Len() }
 
 func (o *streamObject) size() int {
-	const fixed = 96
+	const fixed = 176
 	return fixed + o.log.Size() + o.groupBytes
 }
 

@@ -53,8 +53,8 @@ type Delivery struct {
 // The memory of each part, with its share of the trees that hold it.
 const (
 	groupBytes    = 480
-	consumerBytes = 200
-	deliveryBytes = 128
+	consumerBytes = 180
+	deliveryBytes = 76
 )
 
 // Name returns the group's name.

@@ -178,7 +178,7 @@ func entrySize(pairs [][]byte) int {
 // size estimates the memory of a block with these contents, with its place in
 // the index and the slack of its slices. A deleted entry stays until its block goes.
 func (c *contents) size() int {
-	const fixed = 96 + 48
+	const fixed = 96 + 28
 	if len(c.starts) == 0 {
 		return 0
 	}
