@@ -27,16 +27,28 @@ func (db *DB) Index() int { return db.index }
 func (db *DB) Len() int { return db.keys.Len() }
 
 // Open returns a handle on key, which need not exist, and counts that as a use.
-func (db *DB) Open(key []byte) Ref {
-	r := db.Peek(key)
-	if r.entry != nil && !db.store.NoTouch {
-		db.store.touch(r.entry)
-	}
+func (db *DB) Open(key []byte) (r Ref) {
+	r.find(db, key, !db.store.NoTouch)
 	return r
 }
 
 // Peek is Open for a command, such as TYPE, that does not count as a use.
-func (db *DB) Peek(key []byte) Ref {
+func (db *DB) Peek(key []byte) (r Ref) {
+	r.find(db, key, false)
+	return r
+}
+
+// open is Open for a typed handle, with the check of its kind.
+func (r *Ref) open(db *DB, key []byte, kind Kind) error {
+	if r.find(db, key, !db.store.NoTouch); r.entry != nil && r.entry.kind != kind {
+		return ErrWrongType
+	}
+	return nil
+}
+
+// find fills in a zero Ref. It works in place, because copying one from each
+// function to its caller would cost more than the look-up.
+func (r *Ref) find(db *DB, key []byte, touch bool) {
 	s := db.store
 	hash := table.HashOf(key)
 	e := db.keys.Get(hash, key)
@@ -52,7 +64,10 @@ func (db *DB) Peek(key []byte) Ref {
 			s.observer.Missed(db, key)
 		}
 	}
-	return Ref{db: db, key: key, hash: hash, entry: e, version: s.version}
+	if e != nil && touch {
+		s.touch(e)
+	}
+	r.db, r.key, r.hash, r.entry, r.version = db, key, hash, e, s.version
 }
 
 // Inspect returns the kind and expiry time of key as it is stored, expired or

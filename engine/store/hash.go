@@ -14,9 +14,9 @@ const maxPackedFields = 512
 type Hash struct{ Ref }
 
 // Hash opens key as a hash.
-func (db *DB) Hash(key []byte) (Hash, error) {
-	h := Hash{db.Open(key)}
-	return h, h.expect(KindHash)
+func (db *DB) Hash(key []byte) (h Hash, err error) {
+	err = h.open(db, key, KindHash)
+	return h, err
 }
 
 func (h *Hash) large() *cells {

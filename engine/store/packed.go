@@ -29,8 +29,12 @@ func (p packed) skip(offset, n int) int {
 
 // find returns the offset of item among every stride-th string, or -1.
 func (p packed) find(item []byte, stride int) int {
+	last := byte(0) // of an item as it is packed; names most often differ at their end
+	if len(item) > 0 {
+		last = item[len(item)-1]
+	}
 	for offset := 0; offset < len(p); offset = p.skip(offset, stride) {
-		if int(p[offset]) != len(item) {
+		if int(p[offset]) != len(item) || p[offset+len(item)] != last {
 			continue
 		}
 		if candidate, _ := p.at(offset); string(candidate) == string(item) {

@@ -4,9 +4,9 @@ package store
 type String struct{ Ref }
 
 // String opens key as a string.
-func (db *DB) String(key []byte) (String, error) {
-	s := String{db.Open(key)}
-	return s, s.expect(KindString)
+func (db *DB) String(key []byte) (s String, err error) {
+	err = s.open(db, key, KindString)
+	return s, err
 }
 
 // Bytes returns the value, which is empty if the key does not exist.
