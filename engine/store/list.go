@@ -34,9 +34,9 @@ func (l *largeList) push(end End, values [][]byte) {
 }
 
 // List opens key as a list.
-func (db *DB) List(key []byte) (List, error) {
-	l := List{db.Open(key)}
-	return l, l.expect(KindList)
+func (db *DB) List(key []byte) (l List, err error) {
+	err = l.open(db, key, KindList)
+	return l, err
 }
 
 // StoreList makes the key a list of values, with no expiry, whatever it held.
@@ -125,9 +125,9 @@ func (l *List) Push(end End, values ...[]byte) {
 		}
 		large.push(end, values)
 	case !l.staysPacked(values...):
-		large = l.unpacked()
-		large.push(end, values)
-		l.setObject(KindList, large)
+		converted := l.unpacked()
+		converted.push(end, values)
+		l.setObject(KindList, converted)
 	case end == Tail:
 		l.splicePacked(KindList, edit{at: len(l.bytes()), elements: len(values)}, values...)
 	default:

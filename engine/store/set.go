@@ -12,9 +12,9 @@ import (
 type Set struct{ Ref }
 
 // Set opens key as a set.
-func (db *DB) Set(key []byte) (Set, error) {
-	s := Set{db.Open(key)}
-	return s, s.expect(KindSet)
+func (db *DB) Set(key []byte) (s Set, err error) {
+	err = s.open(db, key, KindSet)
+	return s, err
 }
 
 // StoreSet makes the key a set of distinct members, with no expiry, whatever it

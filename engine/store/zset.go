@@ -77,9 +77,9 @@ func (p packed) seek(score float64, member []byte) (rank, offset int) {
 }
 
 // ZSet opens key as a sorted set.
-func (db *DB) ZSet(key []byte) (ZSet, error) {
-	z := ZSet{db.Open(key)}
-	return z, z.expect(KindZSet)
+func (db *DB) ZSet(key []byte) (z ZSet, err error) {
+	err = z.open(db, key, KindZSet)
+	return z, err
 }
 
 // StoreZSet makes the key a sorted set of distinct members, with no expiry, whatever
@@ -226,19 +226,15 @@ func (z *ZSet) All() iter.Seq2[[]byte, float64] {
 
 func (z *ZSet) walk(start End, skip, n int, yield func([]byte, float64) bool) {
 	from, to := start.Span(skip, n, z.Len())
-	yieldCell := func(c *cell, score float64) bool { return yield(c.Key(), score) }
-	switch large := z.large(); {
-	case large == nil:
-		p := packed(z.bytes())
-		p.walk(start, from, to, 2, func(at int) bool {
-			member, score, _ := p.scoredAt(at)
-			return yield(member, score)
-		})
-	case start == Head:
-		large.tree.Forward(from, to, yieldCell)
-	default:
-		large.tree.Backward(from, to, yieldCell)
+	if large := z.large(); large != nil {
+		large.walk(start, from, to, yield)
+		return
 	}
+	p := packed(z.bytes())
+	p.walk(start, from, to, 2, func(at int) bool {
+		member, score, _ := p.scoredAt(at)
+		return yield(member, score)
+	})
 }
 
 // Scan visits about count members from cursor on, and returns the next cursor, or

@@ -19,14 +19,37 @@ func (z *largeZSet) size() int { return z.cells.size() + ranked.NodeBytes + z.le
 
 func (z *largeZSet) clone() object {
 	clone := new(largeZSet)
-	z.tree.Forward(0, z.len(), func(c *cell, score float64) bool {
-		clone.add(c.Key(), score)
+	z.walk(Head, 0, z.len(), func(member []byte, score float64) bool {
+		clone.add(member, score)
 		return true
 	})
 	return clone
 }
 
 func (c *cell) score() float64 { return decodeScore(c.value()) }
+
+// walk yields a half-open range of ranks, starting at the given end of it.
+func (z *largeZSet) walk(start End, from, to int, yield func([]byte, float64) bool) {
+	for from < to {
+		var run []*cell
+		var scores []float64
+		if start == Head {
+			run, scores = z.tree.First(from, to)
+			from += len(run)
+		} else {
+			run, scores = z.tree.Last(from, to)
+			to -= len(run)
+		}
+		for _, c := range run {
+			_ = *c // the check for nil fetches the cell, so the cache misses overlap
+		}
+		for i := range run {
+			if i, _ = start.Span(i, 1, len(run)); !yield(run[i].Key(), scores[i]) {
+				return
+			}
+		}
+	}
+}
 
 // add inserts a member that is not in the set.
 func (z *largeZSet) add(member []byte, score float64) {
@@ -99,26 +122,27 @@ func (z *ZSet) removeLargeRange(large *largeZSet, from, to int) {
 		z.reset(KindZSet)
 		return
 	}
-	if j := z.mutate(); j != nil {
-		removed := large.collect(from, to)
-		j.onUndo(0, func() {
-			for _, c := range removed {
-				large.link(table.HashOf(c.Key()), c)
-			}
-		})
+	j := z.mutate()
+	var removed []*cell
+	for rank := from; rank < to; {
+		run, _ := large.tree.First(rank, to)
+		for _, c := range run {
+			large.cells.exchange(nil, table.HashOf(c.Key()), c, nil)
+		}
+		if rank += len(run); j != nil {
+			removed = append(removed, run...)
+		}
 	}
-	large.tree.Forward(from, to, func(c *cell, _ float64) bool {
-		large.cells.exchange(nil, table.HashOf(c.Key()), c, nil)
-		return true
-	})
 	large.tree.Remove(from, to)
+	if j != nil {
+		j.onUndo(0, large.relinker(removed))
+	}
 }
 
-func (z *largeZSet) collect(from, to int) []*cell {
-	found := make([]*cell, 0, to-from)
-	z.tree.Forward(from, to, func(c *cell, _ float64) bool {
-		found = append(found, c)
-		return true
-	})
-	return found
+func (z *largeZSet) relinker(removed []*cell) func() {
+	return func() {
+		for _, c := range removed {
+			z.link(table.HashOf(c.Key()), c)
+		}
+	}
 }

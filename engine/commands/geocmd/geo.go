@@ -5,6 +5,7 @@ package geocmd
 import (
 	"bytes"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -134,7 +135,7 @@ func geodist(c *engine.Call) (err error) {
 	if !fromExists || !toExists {
 		return c.Null()
 	}
-	replyDistance(c, distance(pointOf(from), pointOf(to))/unit)
+	replyDistance(c, originAt(pointOf(from)).distance(pointOf(to))/unit)
 	return nil
 }
 
@@ -148,20 +149,38 @@ func replyPoint(c *engine.Call, p point) {
 		c.Reply.Double(p.lat)
 		return
 	}
-	text := c.Scratch()
-	for _, degrees := range [...]float64{p.lon, p.lat} {
-		text = strconv.AppendFloat(text[:0], degrees, 'f', 17, 64)
-		c.Reply.Bulk(bytes.TrimSuffix(bytes.TrimRight(text, "0"), []byte(".")))
+	c.Reply.Bulk(appendCoordinate(c.Scratch(), p.lon))
+	c.Reply.Bulk(appendCoordinate(c.Scratch(), p.lat))
+}
+
+// appendCoordinate spells the middle of a cell, whose fraction fits in 64 bits.
+// strconv would take its slow path for this many digits.
+func appendCoordinate(dst []byte, degrees float64) []byte {
+	const scale, half = 1e17, 1 << 63
+	if degrees < 0 {
+		dst = append(dst, '-')
 	}
+	whole, fraction := math.Modf(math.Abs(degrees))
+	decimals, rest := bits.Mul64(uint64(fraction*(1<<64)), scale)
+	if rest > half || rest == half && decimals%2 == 1 {
+		decimals++
+	}
+	dst = appendFixed(dst, uint64(whole), decimals, scale)
+	return bytes.TrimSuffix(bytes.TrimRight(dst, "0"), []byte("."))
 }
 
 // replyDistance writes a distance as text, to four decimals.
 func replyDistance(c *engine.Call, distance float64) {
 	const scale = 10_000
-	n := int64(math.RoundToEven(distance * scale))
-	text := strconv.AppendInt(c.Scratch(), n/scale, 10)
-	whole := len(text)
-	text = strconv.AppendInt(text, scale+n%scale, 10)
-	text[whole] = '.' // in the place of the 1 that kept the leading zeros
-	c.Reply.Bulk(text)
+	n := uint64(math.RoundToEven(distance * scale))
+	c.Reply.Bulk(appendFixed(c.Scratch(), n/scale, n%scale, scale))
+}
+
+// appendFixed spells whole + decimals/scale, where scale is a power of ten.
+func appendFixed(dst []byte, whole, decimals, scale uint64) []byte {
+	dst = strconv.AppendUint(dst, whole, 10)
+	point := len(dst)
+	dst = strconv.AppendUint(dst, scale+decimals, 10)
+	dst[point] = '.' // in the place of the 1 that kept the leading zeros
+	return dst
 }

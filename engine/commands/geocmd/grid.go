@@ -46,11 +46,11 @@ func (c cell) scores() (from, to float64) {
 
 // corners returns the cell's south-western and north-eastern corners.
 func (c cell) corners() (low, high point) {
-	side := float64(int(1) << c.level)
-	corner := func(column, row uint32) point {
-		return point{float64(float64(column)/side*(2*maxLon)) - maxLon, float64(float64(row)/side*(2*maxLat)) - maxLat}
-	}
-	return corner(c.column, c.row), corner(c.column+1, c.row+1)
+	const finestLon, finestLat = 2.0 * maxLon / (1 << finestLevel), 2 * maxLat / (1 << finestLevel)
+	side := float64(int(1) << (finestLevel - c.level)) // in the finest cells
+	width, height := side*finestLon, side*finestLat
+	return point{float64(float64(c.column)*width) - maxLon, float64(float64(c.row)*height) - maxLat},
+		point{float64(float64(c.column+1)*width) - maxLon, float64(float64(c.row+1)*height) - maxLat}
 }
 
 // neighbour returns the cell that is some steps east and north. The grid wraps around.
@@ -90,25 +90,30 @@ func (p point) appendGeohash(dst []byte) []byte {
 	return append(dst, alphabet[0])
 }
 
-// alternateRuns[i] has runs of 2ⁱ ones and as many zeros.
-var alternateRuns = [...]uint64{
-	0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f, 0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff,
-}
+// Masks with runs of so many ones, and as many zeros between.
+const (
+	runsOf1  = math.MaxUint64 / (1<<1 + 1)
+	runsOf2  = math.MaxUint64 / (1<<2 + 1)
+	runsOf4  = math.MaxUint64 / (1<<4 + 1)
+	runsOf8  = math.MaxUint64 / (1<<8 + 1)
+	runsOf16 = math.MaxUint64 / (1<<16 + 1)
+)
 
 // spread moves each bit to twice its position.
 func spread(n uint32) uint64 {
-	bits := uint64(n)
-	for i := len(alternateRuns) - 2; i >= 0; i-- {
-		bits = (bits | bits<<(1<<i)) & alternateRuns[i]
-	}
-	return bits
+	bits := (uint64(n) | uint64(n)<<16) & runsOf16
+	bits = (bits | bits<<8) & runsOf8
+	bits = (bits | bits<<4) & runsOf4
+	bits = (bits | bits<<2) & runsOf2
+	return (bits | bits<<1) & runsOf1
 }
 
 // gather undoes spread, ignoring the odd bits.
 func gather(bits uint64) uint32 {
-	bits &= alternateRuns[0]
-	for i, mask := range alternateRuns[1:] {
-		bits = (bits | bits>>(1<<i)) & mask
-	}
-	return uint32(bits)
+	bits &= runsOf1
+	bits = (bits | bits>>1) & runsOf2
+	bits = (bits | bits>>2) & runsOf4
+	bits = (bits | bits>>4) & runsOf8
+	bits = (bits | bits>>8) & runsOf16
+	return uint32(bits | bits>>16)
 }

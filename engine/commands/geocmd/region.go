@@ -20,15 +20,34 @@ func meridianDistance(a, b point) float64 {
 	return earthRadius * math.Abs(radians(b.lat)-radians(a.lat))
 }
 
+// origin is a point to measure from.
+type origin struct {
+	point
+	cosLat float64
+}
+
+func originAt(p point) origin { return origin{p, math.Cos(radians(p.lat))} }
+
 // distance returns the metres along a great circle, by the haversine formula.
-func distance(a, b point) float64 {
-	across := math.Sin((radians(b.lon) - radians(a.lon)) / 2)
+func (o origin) distance(p point) float64 {
+	across := math.Sin((radians(p.lon) - radians(o.lon)) / 2)
 	if across == 0 {
-		return meridianDistance(a, b)
+		return meridianDistance(o.point, p)
 	}
-	along := math.Sin((radians(b.lat) - radians(a.lat)) / 2)
-	haversine := float64(along*along) + float64(math.Cos(radians(a.lat))*math.Cos(radians(b.lat))*across*across)
+	along := math.Sin((radians(p.lat) - radians(o.lat)) / 2)
+	haversine := float64(along*along) + float64(o.cosLat*math.Cos(radians(p.lat))*across*across)
 	return 2 * earthRadius * math.Asin(min(1, math.Sqrt(haversine)))
+}
+
+// surelyBeyond tells most distant points at a fraction of the cost of distance. It
+// works with a lower bound on the chord: sin x ≥ x − x³/6, and a cosine falls by no
+// more than its angle grows.
+func (o origin) surelyBeyond(p point, metres float64) bool {
+	const margin = 1.000001
+	sine := func(x float64) float64 { return max(0, x-x*x*x*(1.0/6)) }
+	along, across := radians(math.Abs(p.lat-o.lat)), radians(math.Abs(p.lon-o.lon))
+	u, v, halfAngle := sine(along/2), sine(across/2), (metres*margin+1)*(0.5/earthRadius)
+	return u*u+o.cosLat*max(0, o.cosLat-along)*v*v > halfAngle*halfAngle
 }
 
 // region is a circle or a box.
@@ -40,20 +59,15 @@ type region struct {
 }
 
 // reach returns p's distance from the centre, and whether p is in the region.
-func (r *region) reach(p point) (metres float64, inside bool) {
-	if !r.isBox {
-		// Most of the misses can be told without any sine.
-		const margin = 1.000001
-		if meridianDistance(r.centre, p) > r.halfHeight*margin {
-			return 0, false
-		}
-		metres = distance(r.centre, p)
-		return metres, metres <= r.halfWidth
-	}
-	if meridianDistance(p, r.centre) > r.halfHeight || distance(p, point{r.centre.lon, p.lat}) > r.halfWidth {
+func (r *region) reach(centre origin, p point) (metres float64, inside bool) {
+	switch {
+	case r.isBox && (meridianDistance(p, r.centre) > r.halfHeight || originAt(p).distance(point{r.centre.lon, p.lat}) > r.halfWidth):
+		return 0, false
+	case !r.isBox && centre.surelyBeyond(p, r.halfWidth):
 		return 0, false
 	}
-	return distance(r.centre, p), true
+	metres = centre.distance(p)
+	return metres, r.isBox || metres <= r.halfWidth
 }
 
 // bounds returns the corners of a rectangle, in degrees, around the region.

@@ -2,6 +2,7 @@ package geocmd
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
@@ -203,28 +204,30 @@ func (s *search) extras() (n int) {
 type place struct {
 	store.Scored
 	metres float64
-	index  int // in the order of finding
 }
 
 func (s *search) run(c *engine.Call, event string) error {
 	if s.anyCount && s.count == 0 {
 		return resp.Error("ERR the ANY argument requires COUNT argument")
 	}
-	found := s.find()
+	found := s.find(make([]place, 0, 64))
 	if s.order == 0 && s.count > 0 && !s.anyCount {
 		s.order = +1
 	}
-	if order := s.order; order != 0 {
-		found = collection.Least(found, min(cmp.Or(s.count, len(found)), len(found)), func(a, b place) int {
-			return cmp.Or(order*cmp.Compare(a.metres, b.metres), a.index-b.index)
-		})
+	keys := slices.Grow(make([]collection.SortKey, 0, 64), len(found))
+	for i := range found {
+		keys = append(keys, collection.SortKey{Number: float64(s.order) * found[i].metres, Index: i})
+	}
+	if s.order != 0 {
+		keys = collection.Least(keys, cmp.Or(s.count, len(keys)), nil)
 	}
 	if !s.stores {
-		s.reply(c, found)
+		s.reply(c, found, keys)
 		return nil
 	}
-	members := make([]store.Scored, len(found))
-	for i, p := range found {
+	members := make([]store.Scored, len(keys))
+	for i, key := range keys {
+		p := &found[key.Index]
 		if members[i] = p.Scored; s.storesDistance {
 			members[i].Score = p.metres / s.unit
 		}
@@ -232,21 +235,18 @@ func (s *search) run(c *engine.Call, event string) error {
 	return collection.StoreZSet(c, s.target, event, members)
 }
 
-// find returns the places in the region, stopping early if any few will do.
-func (s *search) find() []place {
+// find appends the places in the region, stopping early if any few will do.
+func (s *search) find(found []place) []place {
 	if !s.zset.Exists() {
 		return nil
 	}
-	found := make([]place, 0, 16)
+	origin := originAt(s.region.centre)
 	for _, area := range s.region.appendCover(make([]cell, 0, len(around))) {
 		low, high := area.scores()
 		from := s.zset.Below(low, false)
-		for member, score := range s.zset.Walk(store.Head, from, s.zset.Len()-from) {
-			if score >= high {
-				break
-			}
-			if metres, inside := s.region.reach(pointOf(score)); inside {
-				found = append(found, place{store.Scored{Member: member, Score: score}, metres, len(found)})
+		for member, score := range s.zset.Walk(store.Head, from, s.zset.Below(high, false)-from) {
+			if metres, inside := s.region.reach(origin, pointOf(score)); inside {
+				found = append(found, place{store.Scored{Member: member, Score: score}, metres})
 				if s.anyCount && len(found) == s.count {
 					return found
 				}
@@ -256,10 +256,11 @@ func (s *search) find() []place {
 	return found
 }
 
-func (s *search) reply(c *engine.Call, found []place) {
+func (s *search) reply(c *engine.Call, found []place, keys []collection.SortKey) {
 	extras := s.extras()
-	c.Reply.Array(len(found))
-	for _, p := range found {
+	c.Reply.Array(len(keys))
+	for _, key := range keys {
+		p := &found[key.Index]
 		if extras > 0 {
 			c.Reply.Array(1 + extras)
 		}

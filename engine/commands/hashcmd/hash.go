@@ -232,7 +232,7 @@ func hrandfield(c *engine.Call) (err error) {
 	case err != nil:
 		return err
 	case counted:
-		return collection.Population[[]byte]{Len: hash.Len(), All: hash.All(), Random: hash.Random}.Reply(c, draw, c.Reply.Bulk)
+		return collection.Population[[]byte]{Len: hash.Len(), All: hash.All(), Random: hash.Random}.Reply(c, draw, resp.Writer.Bulk)
 	case !hash.Exists():
 		return c.Null()
 	}

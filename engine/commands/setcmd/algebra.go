@@ -12,18 +12,18 @@ import (
 )
 
 // operation combines sets. The scores in its result mean nothing.
-type operation func(operands []collection.Operand) []store.Scored
+type operation func(a *collection.Algebra) []store.Scored
 
-func union(operands []collection.Operand) []store.Scored {
-	return asIfAdded(collection.Union(operands, collection.Sum))
+func union(a *collection.Algebra) []store.Scored {
+	return asIfAdded(a.Union())
 }
 
-func intersection(operands []collection.Operand) []store.Scored {
-	return collection.Intersection(operands, collection.Sum)
+func intersection(a *collection.Algebra) []store.Scored {
+	return a.Intersection()
 }
 
-func difference(operands []collection.Operand) []store.Scored {
-	return asIfAdded(collection.Difference(operands))
+func difference(a *collection.Algebra) []store.Scored {
+	return asIfAdded(a.Difference())
 }
 
 // asIfAdded gives members the order that they would have if added to a small set
@@ -41,11 +41,12 @@ func asIfAdded(members []store.Scored) []store.Scored {
 
 func replyWith(op operation) engine.Handler {
 	return func(c *engine.Call) error {
-		operands, err := collection.OpenOperands(c, c.Args[1:], false)
-		if err != nil {
+		a := collection.NewAlgebra()
+		defer a.Release()
+		if err := a.Open(c.DB, c.Args[1:], false); err != nil {
 			return err
 		}
-		result := op(operands)
+		result := op(a)
 		c.Reply.Set(len(result))
 		for _, m := range result {
 			c.Reply.Bulk(m.Member)
@@ -56,18 +57,18 @@ func replyWith(op operation) engine.Handler {
 
 func storeResultOf(op operation) engine.Handler {
 	return func(c *engine.Call) error {
-		operands, err := collection.OpenOperands(c, c.Args[2:], false)
-		if err != nil {
+		a := collection.NewAlgebra()
+		defer a.Release()
+		if err := a.Open(c.DB, c.Args[2:], false); err != nil {
 			return err
 		}
-		result := op(operands)
+		result := op(a)
 		members := make([][]byte, len(result))
 		for i, m := range result {
 			members[i] = m.Member
 		}
 		// A small set keeps its order, which must then be the same on a replica.
-		unordered := func(o collection.Operand) bool { return !o.Ordered() }
-		if len(members) <= store.MaxPackedMembers && slices.ContainsFunc(operands, unordered) {
+		if len(members) <= store.MaxPackedMembers && !a.Ordered() {
 			slices.SortFunc(members, bytes.Compare)
 		}
 		return collection.StoreSet(c, c.Args[1], c.Command.Name, members)
@@ -86,9 +87,10 @@ func sintercard(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	operands, err := collection.OpenOperands(c, c.Args[2:2+n], false)
-	if err != nil {
+	a := collection.NewAlgebra()
+	defer a.Release()
+	if err := a.Open(c.DB, c.Args[2:2+n], false); err != nil {
 		return err
 	}
-	return c.Int(collection.CountIntersection(operands, limit))
+	return c.Int(a.CountIntersection(limit))
 }

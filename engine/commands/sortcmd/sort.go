@@ -3,7 +3,7 @@ package sortcmd
 
 import (
 	"bytes"
-	"cmp"
+	"encoding/binary"
 	"slices"
 
 	"github.com/tenon-server/tenon/engine"
@@ -93,14 +93,6 @@ func (r *request) window(length int) (skip, n int) {
 	return skip, min(r.count, length-skip)
 }
 
-// item is an element with what it is sorted by.
-type item struct {
-	element []byte
-	text    []byte // nil if BY found nothing
-	number  float64
-	index   int
-}
-
 func sort(c *engine.Call) error {
 	r, err := parseRequest(c)
 	if err != nil {
@@ -112,33 +104,33 @@ func sort(c *engine.Call) error {
 		// A set has no order of its own, and these results must be repeatable.
 		r.unsorted, r.alpha, r.by = false, true, nil
 	}
-	items, err := r.load(key)
+	elements, err := r.load(key)
 	if err == nil && !r.unsorted {
-		items, err = r.order(c.DB, items)
+		elements, err = r.order(c.DB, elements)
 	}
 	switch {
 	case err != nil:
 		return err
 	case r.stores:
-		return r.store(c, items, isSet && r.alpha && r.by != nil)
+		return r.store(c, elements, isSet && r.alpha && r.by != nil)
 	default:
-		r.reply(c, items)
+		r.reply(c, elements)
 		return nil
 	}
 }
 
 // load returns the key's elements. If they are not to be sorted it applies LIMIT.
-func (r *request) load(key store.Ref) ([]item, error) {
-	var items []item
+func (r *request) load(key store.Ref) ([][]byte, error) {
+	var elements [][]byte
 	span := func(length int) (start store.End, skip, n int) {
 		if n = length; r.unsorted {
 			start = r.start
 			skip, n = r.window(length)
 		}
-		items = make([]item, 0, n)
+		elements = make([][]byte, 0, n)
 		return start, skip, n
 	}
-	add := func(element []byte) { items = append(items, item{element: element, index: len(items)}) }
+	add := func(element []byte) { elements = append(elements, element) }
 	switch key.Kind() {
 	case store.KindList, store.KindNone:
 		list := store.List{Ref: key}
@@ -154,7 +146,7 @@ func (r *request) load(key store.Ref) ([]item, error) {
 		set := store.Set{Ref: key}
 		_, skip, n := span(set.Len())
 		for member := range set.All() {
-			if len(items) == n {
+			if len(elements) == n {
 				break
 			}
 			if skip--; skip < 0 {
@@ -164,47 +156,55 @@ func (r *request) load(key store.Ref) ([]item, error) {
 	default:
 		return nil, store.ErrWrongType
 	}
-	return items, nil
+	return elements, nil
 }
 
-// order sorts items and applies LIMIT.
-func (r *request) order(db *store.DB, items []item) ([]item, error) {
-	for i := range items {
-		it := &items[i]
-		if it.text = it.element; r.by != nil {
-			it.text = r.by.lookUp(db, it.element)
-		}
-		if !r.alpha && it.text != nil {
-			var ok bool
-			if it.number, ok = resp.ParseFloat(it.text); !ok {
-				return nil, resp.Error("ERR One or more scores can't be converted into double")
-			}
+// order sorts elements and applies LIMIT.
+func (r *request) order(db *store.DB, elements [][]byte) ([][]byte, error) {
+	weights, sign := elements, 1
+	if r.by != nil {
+		weights = make([][]byte, len(elements))
+		for i, element := range elements {
+			weights[i] = r.by.lookUp(db, element)
 		}
 	}
-	skip, n := r.window(len(items))
-	return collection.Least(items, skip+n, r.compare)[skip:], nil
+	if r.start == store.Tail {
+		sign = -1
+	}
+	keys := slices.Grow(make([]collection.SortKey, 0, 32), len(elements))
+	for i, weight := range weights {
+		number, ok := r.number(weight)
+		if !ok {
+			return nil, resp.Error("ERR One or more scores can't be converted into double")
+		}
+		keys = append(keys, collection.SortKey{Number: float64(sign) * number, Index: i})
+	}
+	ties := elements
+	if r.alpha {
+		ties = weights
+	}
+	skip, n := r.window(len(elements))
+	sorted := make([][]byte, n)
+	for i, key := range collection.Least(keys, skip+n, func(i, j int) int { return sign * bytes.Compare(ties[i], ties[j]) })[skip:] {
+		sorted[i] = elements[key.Index]
+	}
+	return sorted, nil
 }
 
-func (r *request) compare(a, b item) (order int) {
+// number returns what a weight, which is nil if BY found none, is sorted by. Under
+// ALPHA that is as many of its leading bytes as a double can hold.
+func (r *request) number(weight []byte) (float64, bool) {
 	switch {
-	case !r.alpha && a.number == b.number:
-		order = bytes.Compare(a.element, b.element)
-	case !r.alpha:
-		order = cmp.Compare(a.number, b.number)
-	case a.text == nil && b.text != nil:
-		order = -1
-	case a.text != nil && b.text == nil:
-		order = +1
+	case weight == nil && r.alpha:
+		return -1, true
+	case weight == nil:
+		return 0, true
+	case r.alpha:
+		var prefix [8]byte
+		copy(prefix[2:], weight)
+		return float64(binary.BigEndian.Uint64(prefix[:])), true
 	default:
-		order = bytes.Compare(a.text, b.text)
-	}
-	switch {
-	case order == 0:
-		return a.index - b.index
-	case r.start == store.Tail:
-		return -order
-	default:
-		return order
+		return resp.ParseFloat(weight)
 	}
 }
 
@@ -216,12 +216,12 @@ func (r *request) outputs() []pattern {
 	return r.gets
 }
 
-func (r *request) reply(c *engine.Call, items []item) {
+func (r *request) reply(c *engine.Call, elements [][]byte) {
 	outputs := r.outputs()
-	c.Reply.Array(len(items) * len(outputs))
-	for i := 0; i < len(items) && !c.Reply.Full(); i++ {
+	c.Reply.Array(len(elements) * len(outputs))
+	for i := 0; i < len(elements) && !c.Reply.Full(); i++ {
 		for k := range outputs {
-			value := outputs[k].lookUp(c.DB, items[i].element)
+			value := outputs[k].lookUp(c.DB, elements[i])
 			_ = c.BulkOrNull(value, value != nil)
 		}
 	}
@@ -236,16 +236,16 @@ const (
 
 // store saves the result. If its order may differ in another process, it is
 // propagated in the place of the command.
-func (r *request) store(c *engine.Call, items []item, unrepeatable bool) error {
+func (r *request) store(c *engine.Call, elements [][]byte, unrepeatable bool) error {
 	const errTooLarge resp.Error = "ERR the values that SORT would fetch and store exceed 1 GiB"
-	outputs, fetched := r.outputs(), len(items)*len(r.gets)*valueOverhead
+	outputs, fetched := r.outputs(), len(elements)*len(r.gets)*valueOverhead
 	if fetched > maxFetched {
 		return errTooLarge
 	}
-	values := make([][]byte, 0, len(items)*len(outputs))
-	for i := range items {
+	values := make([][]byte, 0, len(elements)*len(outputs))
+	for i := range elements {
 		for k := range outputs {
-			value := outputs[k].lookUp(c.DB, items[i].element)
+			value := outputs[k].lookUp(c.DB, elements[i])
 			if fetched += len(value); fetched > maxFetched && len(r.gets) > 0 {
 				return errTooLarge
 			}

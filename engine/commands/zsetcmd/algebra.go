@@ -19,92 +19,83 @@ const (
 	difference
 )
 
-// combination is the operands and options of an operation.
-type combination struct {
-	operands   []collection.Operand
-	aggregate  collection.Aggregate
-	withScores bool
-}
-
 // openOperands reads a count and that many keys, and returns the other arguments.
-func openOperands(c *engine.Call, args [][]byte) (operands []collection.Operand, options [][]byte, err error) {
+func openOperands(c *engine.Call, a *collection.Algebra, args [][]byte) (options [][]byte, err error) {
 	switch n, err := arg.Int(args[0]); {
 	case err != nil:
-		return nil, nil, err
+		return nil, err
 	case n < 1:
-		return nil, nil, resp.Errorf("ERR at least 1 input key is needed for '%s' command", c.Command.Name)
+		return nil, resp.Errorf("ERR at least 1 input key is needed for '%s' command", c.Command.Name)
 	case n >= len(args):
-		return nil, nil, arg.ErrSyntax
+		return nil, arg.ErrSyntax
 	default:
-		operands, err = collection.OpenOperands(c, args[1:1+n], true)
-		return operands, args[1+n:], err
+		return args[1+n:], a.Open(c.DB, args[1:1+n], true)
 	}
 }
 
-func (op operation) parse(c *engine.Call, args [][]byte, stores bool) (k combination, err error) {
-	k.operands, args, err = openOperands(c, args)
+// parse reads the operands and options into a, and returns the shape of the reply.
+func (op operation) parse(c *engine.Call, a *collection.Algebra, args [][]byte) (layout shape, err error) {
+	args, err = openOperands(c, a, args)
 	for len(args) > 0 && err == nil {
 		option, used := args[0], 1
 		switch {
-		case engine.Is(option, "weights") && op != difference && len(args) > len(k.operands):
-			used += len(k.operands)
-			err = k.parseWeights(args[1:used])
+		case engine.Is(option, "weights") && op != difference && len(args) > len(a.Operands):
+			used += len(a.Operands)
+			err = parseWeights(a.Operands, args[1:used])
 		case engine.Is(option, "aggregate") && op != difference && len(args) > 1:
 			used++
-			err = k.parseAggregate(args[1])
-		case engine.Is(option, "withscores") && !stores:
-			k.withScores = true
+			a.Aggregate, err = parseAggregate(args[1])
+		case engine.Is(option, "withscores") && c.Command.Flags.Has(engine.ReadOnly):
+			layout = scoredShape(c)
 		default:
 			err = arg.ErrSyntax
 		}
 		args = args[used:]
 	}
-	return k, err
+	return layout, err
 }
 
-func (k *combination) parseWeights(weights [][]byte) error {
+func parseWeights(operands []collection.Operand, weights [][]byte) error {
 	for i, text := range weights {
 		var ok bool
-		if k.operands[i].Weight, ok = resp.ParseFloat(text); !ok {
+		if operands[i].Weight, ok = resp.ParseFloat(text); !ok {
 			return resp.Error("ERR weight value is not a float")
 		}
 	}
 	return nil
 }
 
-func (k *combination) parseAggregate(text []byte) error {
+func parseAggregate(text []byte) (collection.Aggregate, error) {
 	for aggregate, name := range [...]string{collection.Sum: "sum", collection.Min: "min", collection.Max: "max"} {
 		if engine.Is(text, name) {
-			k.aggregate = collection.Aggregate(aggregate)
-			return nil
+			return collection.Aggregate(aggregate), nil
 		}
 	}
-	return arg.ErrSyntax
+	return 0, arg.ErrSyntax
 }
 
 // apply returns the result, in no particular order. Each score is combined in the
 // order of the operands, so it is the same in every process.
-func (op operation) apply(k combination) []store.Scored {
+func (op operation) apply(a *collection.Algebra) []store.Scored {
 	switch op {
 	case union:
-		collection.SmallestFirst(k.operands)
-		return collection.Union(k.operands, k.aggregate)
+		a.SmallestFirst()
+		return a.Union()
 	case intersection:
-		return collection.Intersection(k.operands, k.aggregate)
+		return a.Intersection()
 	default:
-		return collection.Difference(k.operands)
+		return a.Difference()
 	}
 }
 
 func (op operation) reply(c *engine.Call) error {
-	k, err := op.parse(c, c.Args[1:], false)
+	a := collection.NewAlgebra()
+	defer a.Release()
+	layout, err := op.parse(c, a, c.Args[1:])
 	if err != nil {
 		return err
 	}
-	result, layout := op.apply(k), membersOnly
-	if k.withScores {
-		layout = scoredShape(c)
-	}
+	result := op.apply(a)
 	slices.SortFunc(result, store.Scored.Compare)
 	layout.begin(c.Reply, len(result))
 	for _, m := range result {
@@ -114,15 +105,18 @@ func (op operation) reply(c *engine.Call) error {
 }
 
 func (op operation) store(c *engine.Call) error {
-	k, err := op.parse(c, c.Args[2:], true)
-	if err != nil {
+	a := collection.NewAlgebra()
+	defer a.Release()
+	if _, err := op.parse(c, a, c.Args[2:]); err != nil {
 		return err
 	}
-	return collection.StoreZSet(c, c.Args[1], c.Command.Name, op.apply(k))
+	return collection.StoreZSet(c, c.Args[1], c.Command.Name, op.apply(a))
 }
 
 func zintercard(c *engine.Call) error {
-	operands, options, err := openOperands(c, c.Args[1:])
+	a := collection.NewAlgebra()
+	defer a.Release()
+	options, err := openOperands(c, a, c.Args[1:])
 	if err != nil {
 		return err
 	}
@@ -130,5 +124,5 @@ func zintercard(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Int(collection.CountIntersection(operands, limit))
+	return c.Int(a.CountIntersection(limit))
 }

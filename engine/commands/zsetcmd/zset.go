@@ -167,11 +167,8 @@ func zrandmember(c *engine.Call) (err error) {
 }
 
 func replyDraw(c *engine.Call, zset store.ZSet, draw collection.Draw) error {
-	all := zset.All()
-	if draw.Count >= zset.Len() { // Redis gives a whole set from its highest score
-		all = zset.Walk(store.Tail, 0, zset.Len())
-	}
-	return collection.Population[float64]{Len: zset.Len(), All: all, Random: zset.Random}.Reply(c, draw, c.Reply.Double)
+	all := zset.Walk(store.Tail, 0, zset.Len()) // as Redis gives a whole set
+	return collection.Population[float64]{Len: zset.Len(), All: all, Random: zset.Random}.Reply(c, draw, resp.Writer.Double)
 }
 
 func zscan(c *engine.Call) error {

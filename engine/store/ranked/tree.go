@@ -82,28 +82,19 @@ func (t *Tree[T]) leaf(rank int) (*node[T], int) {
 	return n, rank
 }
 
-// Forward yields the members of a half-open range of ranks.
-func (t *Tree[T]) Forward(from, to int, yield func(T, float64) bool) {
-	for from < to {
-		n, i := t.leaf(from)
-		for ; i < n.len && from < to; i, from = i+1, from+1 {
-			if !yield(n.members[i], n.scores[i]) {
-				return
-			}
-		}
-	}
+// First returns the first few members of a half-open range of ranks that is not
+// empty, with their scores. The slices are valid until the tree changes.
+func (t *Tree[T]) First(from, to int) ([]T, []float64) {
+	n, start := t.leaf(from)
+	end := min(n.len, start+to-from)
+	return n.members[start:end], n.scores[start:end]
 }
 
-// Backward is Forward from the last member to the first.
-func (t *Tree[T]) Backward(from, to int, yield func(T, float64) bool) {
-	for from < to {
-		n, i := t.leaf(to - 1)
-		for ; i >= 0 && from < to; i, to = i-1, to-1 {
-			if !yield(n.members[i], n.scores[i]) {
-				return
-			}
-		}
-	}
+// Last is First for the last few. They too are in ascending order.
+func (t *Tree[T]) Last(from, to int) ([]T, []float64) {
+	n, last := t.leaf(to - 1)
+	start := max(0, last+1-(to-from))
+	return n.members[start : last+1], n.scores[start : last+1]
 }
 
 // Insert adds a member whose key is not in the tree. Members that come in order,

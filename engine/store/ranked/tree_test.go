@@ -49,9 +49,17 @@ func checkQueries(t *testing.T, random *rand.Rand, tree *Tree[*member], want []*
 	from := random.IntN(len(want))
 	to := min(len(want), from+random.IntN(200))
 	var forward, backward []*member
-	tree.Forward(from, to, func(m *member, score float64) bool { forward = append(forward, m); return score == m.score })
-	tree.Backward(from, to, func(m *member, score float64) bool { backward = append(backward, m); return score == m.score })
-	if slices.Reverse(backward); !slices.Equal(forward, want[from:to]) || !slices.Equal(backward, forward) {
+	for len(forward) < to-from {
+		members, scores := tree.First(from+len(forward), to)
+		if forward = append(forward, members...); !slices.EqualFunc(members, scores, func(m *member, score float64) bool { return m.score == score }) {
+			t.Fatalf("wrong scores from %d to %d", from, to)
+		}
+	}
+	for len(backward) < to-from {
+		members, _ := tree.Last(from, to-len(backward))
+		backward = slices.Concat(members, backward)
+	}
+	if !slices.Equal(forward, want[from:to]) || !slices.Equal(backward, forward) {
 		t.Fatalf("wrong members from %d to %d", from, to)
 	}
 	m := want[from]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
@@ -16,46 +17,69 @@ import (
 type Operand struct {
 	Weight float64
 
-	set    store.Set
-	zset   store.ZSet
+	zset   store.ZSet // or a set, if not scored
 	scored bool
 	len    int
 }
 
-// OpenOperands opens keys that hold sets or, if scored allows, sorted sets.
-func OpenOperands(c *engine.Call, keys [][]byte, scored bool) ([]Operand, error) {
-	operands := make([]Operand, len(keys))
-	for i, name := range keys {
-		key, o := c.DB.Open(name), &operands[i]
-		switch kind := key.Kind(); {
-		case kind == store.KindZSet && scored:
-			o.zset.Ref, o.scored = key, true
-			o.len = o.zset.Len()
-		case kind == store.KindSet || kind == store.KindNone:
-			o.set.Ref = key
-			o.len = o.set.Len()
-		default:
-			return nil, store.ErrWrongType
-		}
-		o.Weight = 1
+func (o *Operand) set() *store.Set { return (*store.Set)(&o.zset) }
+
+// Algebra is the operands of one operation, and the room to compute it in.
+type Algebra struct {
+	Operands  []Operand
+	Aggregate Aggregate
+
+	result tally
+}
+
+var algebraPool = sync.Pool{New: func() any { return new(Algebra) }}
+
+// NewAlgebra returns an Algebra with no operands.
+func NewAlgebra() *Algebra { return algebraPool.Get().(*Algebra) }
+
+// Release ends the use of a and of its result.
+func (a *Algebra) Release() {
+	if max(cap(a.Operands), cap(a.result.members)) <= maxPooled {
+		a.Operands, a.Aggregate = emptied(a.Operands), Sum
+		a.result.members = emptied(a.result.members)
+		algebraPool.Put(a)
 	}
-	return operands, nil
 }
 
-// SmallestFirst sorts operands by size. That is the order in which Redis combines
+// Open takes as the operands keys that hold sets or, if scored allows, sorted sets.
+func (a *Algebra) Open(db *store.DB, keys [][]byte, scored bool) error {
+	a.Operands = slices.Grow(a.Operands, len(keys))[:len(keys)]
+	for i, key := range keys {
+		o := &a.Operands[i]
+		o.zset.Ref, o.Weight = db.Open(key), 1
+		switch kind := o.zset.Kind(); {
+		case kind == store.KindZSet && scored:
+			o.scored, o.len = true, o.zset.Len()
+		case kind == store.KindSet || kind == store.KindNone:
+			o.len = o.set().Len()
+		default:
+			return store.ErrWrongType
+		}
+	}
+	return nil
+}
+
+// SmallestFirst sorts the operands by size. That is the order in which Redis combines
 // scores, and the rounding of a sum depends on it.
-func SmallestFirst(operands []Operand) {
-	slices.SortStableFunc(operands, func(a, b Operand) int { return cmp.Compare(a.len, b.len) })
+func (a *Algebra) SmallestFirst() {
+	slices.SortStableFunc(a.Operands, func(a, b Operand) int { return cmp.Compare(a.len, b.len) })
 }
 
-// Ordered reports whether the members come in the same order in every process.
-func (o *Operand) Ordered() bool { return o.scored || o.set.Packed() }
+// Ordered reports whether the result comes in the same order in every process.
+func (a *Algebra) Ordered() bool {
+	return !slices.ContainsFunc(a.Operands, func(o Operand) bool { return !o.scored && !o.zset.Packed() })
+}
 
 func (o *Operand) score(member []byte) (float64, bool) {
 	if o.scored {
 		return o.zset.Score(member)
 	}
-	return 1, o.set.Has(member)
+	return 1, o.set().Has(member)
 }
 
 // all is an iterator over the members and their scores.
@@ -63,7 +87,7 @@ func (o *Operand) all(yield func([]byte, float64) bool) {
 	if o.scored {
 		o.zset.All()(yield)
 	} else {
-		o.set.All()(func(member []byte) bool { return yield(member, 1) })
+		o.set().All()(func(member []byte) bool { return yield(member, 1) })
 	}
 }
 
@@ -99,25 +123,25 @@ func zeroIfNaN(score float64) float64 {
 }
 
 // Intersection returns the members that every operand has. It reorders the operands.
-func Intersection(operands []Operand, aggregate Aggregate) []store.Scored {
-	found := make([]store.Scored, 0, 16)
-	intersect(operands, aggregate, func(member []byte, score float64) bool {
-		found = append(found, store.Scored{Member: member, Score: score})
+func (a *Algebra) Intersection() []store.Scored {
+	a.intersect(func(member []byte, score float64) bool {
+		a.result.members = append(a.result.members, store.Scored{Member: member, Score: score})
 		return true
 	})
-	return found
+	return a.result.members
 }
 
-func intersect(operands []Operand, aggregate Aggregate, yield func([]byte, float64) bool) {
-	SmallestFirst(operands)
-	operands[0].all(func(member []byte, score float64) bool {
-		total := zeroIfNaN(operands[0].weigh(score))
-		for i := 1; i < len(operands); i++ {
-			score, exists := operands[i].score(member)
+func (a *Algebra) intersect(yield func([]byte, float64) bool) {
+	a.SmallestFirst()
+	first, others := &a.Operands[0], a.Operands[1:]
+	first.all(func(member []byte, score float64) bool {
+		total := zeroIfNaN(first.weigh(score))
+		for i := range others {
+			score, exists := others[i].score(member)
 			if !exists {
 				return true
 			}
-			total = aggregate.combine(total, operands[i].weigh(score))
+			total = a.Aggregate.combine(total, others[i].weigh(score))
 		}
 		return yield(member, total)
 	})
@@ -125,8 +149,8 @@ func intersect(operands []Operand, aggregate Aggregate, yield func([]byte, float
 
 // CountIntersection returns the size of the intersection, up to limit unless that
 // is zero.
-func CountIntersection(operands []Operand, limit int) (n int) {
-	intersect(operands, Sum, func([]byte, float64) bool {
+func (a *Algebra) CountIntersection(limit int) (n int) {
+	a.intersect(func([]byte, float64) bool {
 		n++
 		return n != limit
 	})
@@ -145,49 +169,51 @@ func ParseLimit(options [][]byte) (limit int, err error) {
 }
 
 // Union returns the members that any operand has, in the order in which they are met.
-func Union(operands []Operand, aggregate Aggregate) []store.Scored {
-	largest := 0
-	for i := range operands {
-		largest = max(largest, operands[i].len)
+func (a *Algebra) Union() []store.Scored {
+	largest, total := 0, 0
+	for i := range a.Operands {
+		largest, total = max(largest, a.Operands[i].len), total+a.Operands[i].len
 	}
-	found := newTally(2 * largest)
-	for i := range operands {
-		for member, score := range operands[i].all {
-			score = zeroIfNaN(operands[i].weigh(score))
-			if earlier := found.add(member, score); earlier != nil {
-				earlier.Score = aggregate.combine(earlier.Score, score)
+	a.result.reset(min(total, 2*largest))
+	for i := range a.Operands {
+		o := &a.Operands[i]
+		o.all(func(member []byte, score float64) bool {
+			score = zeroIfNaN(o.weigh(score))
+			if earlier := a.result.add(member, score); earlier != nil {
+				earlier.Score = a.Aggregate.combine(earlier.Score, score)
 			}
-		}
+			return true
+		})
 	}
-	return found.members
+	return a.result.members
 }
 
 // Difference returns the members that only the first operand has, in its order. It
 // takes time in proportion to the total size of the operands, at most.
-func Difference(operands []Operand) []store.Scored {
-	left := make([]store.Scored, 0, operands[0].len)
-	for member, score := range operands[0].all {
+func (a *Algebra) Difference() []store.Scored {
+	left := slices.Grow(a.result.members, a.Operands[0].len)
+	a.Operands[0].all(func(member []byte, score float64) bool {
 		left = append(left, store.Scored{Member: member, Score: score})
-	}
-	var small []Operand // not worth a pass over the members each
-	for i := 1; i < len(operands); i++ {
-		if other := &operands[i]; other.len < len(left)/4 {
-			small = append(small, *other)
-		} else {
-			left = slices.DeleteFunc(left, func(m store.Scored) bool {
-				_, exists := other.score(m.Member)
-				return exists
+		return true
+	})
+	var excluded tally // the members of the operands too small to be worth a pass each
+	for i := 1; i < len(a.Operands); i++ {
+		other := &a.Operands[i]
+		if other.len < len(left)/4 {
+			other.all(func(member []byte, _ float64) bool {
+				excluded.add(member, 0)
+				return true
 			})
+			continue
 		}
+		left = slices.DeleteFunc(left, func(m store.Scored) bool {
+			_, exists := other.score(m.Member)
+			return exists
+		})
 	}
-	if len(small) == 0 {
-		return left
+	if len(excluded.members) > 0 {
+		left = slices.DeleteFunc(left, func(m store.Scored) bool { return excluded.has(m.Member) })
 	}
-	excluded := newTally(0)
-	for i := range small {
-		for member := range small[i].all {
-			excluded.add(member, 0)
-		}
-	}
-	return slices.DeleteFunc(left, func(m store.Scored) bool { return excluded.has(m.Member) })
+	a.result.members = left
+	return left
 }

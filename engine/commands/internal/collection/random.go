@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
@@ -43,68 +44,81 @@ func ParseDraw(args [][]byte, keyword string) (Draw, error) {
 }
 
 // Reply draws from p and writes the result. write writes a value.
-func (p Population[V]) Reply(c *engine.Call, draw Draw, write func(V)) error {
-	n, items := min(draw.Count, p.Len), p.Distinct(draw.Count)
+func (p Population[V]) Reply(c *engine.Call, draw Draw, write func(resp.Writer, V)) error {
+	n := min(draw.Count, p.Len)
 	if draw.Count < 0 && p.Len > 0 {
-		n, items = -draw.Count, p.repeated(-draw.Count)
+		n = -draw.Count
 	}
 	n = max(n, 0)
-	nested := draw.WithValues && c.Reply.Protocol() == resp.RESP3
-	if draw.WithValues && !nested {
+	out := drawn[V]{reply: c.Reply}
+	if draw.WithValues {
+		out.write, out.nested = write, c.Reply.Protocol() == resp.RESP3
+	}
+	if draw.WithValues && !out.nested {
 		c.Reply.Array(2 * n)
 	} else {
 		c.Reply.Array(n)
 	}
-	for name, value := range items {
-		if nested {
-			c.Reply.Array(2)
+	switch {
+	case draw.Count < 0:
+		for ; n > 0 && !c.Reply.Full(); n-- {
+			out.add(p.Random())
 		}
-		c.Reply.Bulk(name)
-		if draw.WithValues {
-			write(value)
-		}
-		if c.Reply.Full() {
-			break
-		}
+	case n <= fewDraws && n*2 <= p.Len || n*3 < p.Len:
+		p.drawDistinct(n, out)
+	default:
+		p.selectDistinct(n, out)
 	}
 	return nil
 }
 
-// Distinct returns up to n different items, every choice as likely as any other,
-// in time proportional to n. The collection must not change meanwhile.
-func (p Population[V]) Distinct(n int) iter.Seq2[[]byte, V] {
-	const walkBelow = 32 // a packed collection is as quick to walk as to draw from
-	return func(yield func([]byte, V) bool) {
-		wanted := min(n, p.Len)
-		if wanted*3 < p.Len && p.Len > walkBelow {
-			for seen := make(map[string]bool, max(wanted, 0)); len(seen) < wanted; {
-				if name, value := p.Random(); !seen[string(name)] {
-					seen[string(name)] = true
-					if !yield(name, value) {
-						return
-					}
-				}
-			}
-			return
-		}
-		left := p.Len
-		for name, value := range p.All {
-			if rand.IntN(left) < wanted {
-				if wanted--; !yield(name, value) {
-					return
-				}
-			}
-			left--
-		}
+// drawn writes the items of a reply.
+type drawn[V any] struct {
+	reply  resp.Writer
+	write  func(resp.Writer, V) // nil if the values are not wanted
+	nested bool
+}
+
+func (d drawn[V]) add(name []byte, value V) {
+	if d.nested {
+		d.reply.Array(2)
+	}
+	d.reply.Bulk(name)
+	if d.write != nil {
+		d.write(d.reply, value)
 	}
 }
 
-func (p Population[V]) repeated(n int) iter.Seq2[[]byte, V] {
-	return func(yield func([]byte, V) bool) {
-		for range n {
-			if !yield(p.Random()) {
-				return
-			}
+// fewDraws is how many names are quicker to search through than to hash.
+const fewDraws = 16
+
+// drawDistinct gives n different items of many more, drawing again after a repeat.
+func (p Population[V]) drawDistinct(n int, out drawn[V]) {
+	few := make([][]byte, 0, fewDraws)
+	var many tally
+	for n > 0 {
+		name, value := p.Random()
+		if slices.ContainsFunc(few, func(seen []byte) bool { return string(seen) == string(name) }) {
+			continue
 		}
+		if len(few) < fewDraws {
+			few = append(few, name)
+		} else if many.add(name, 0) != nil {
+			continue
+		}
+		out.add(name, value)
+		n--
+	}
+}
+
+// selectDistinct gives n different items in one pass, every choice as likely as any other.
+func (p Population[V]) selectDistinct(n int, out drawn[V]) {
+	left := p.Len
+	for name, value := range p.All {
+		if rand.IntN(left) < n {
+			out.add(name, value)
+			n--
+		}
+		left--
 	}
 }

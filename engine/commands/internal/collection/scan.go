@@ -4,6 +4,7 @@ package collection
 
 import (
 	"strconv"
+	"sync"
 
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
@@ -21,8 +22,14 @@ type Scan struct {
 	Bare bool
 
 	pattern []byte // nil matches everything
-	found   [][]byte
+	found   *[][]byte
 }
+
+// foundPool keeps the room for the results of small scans.
+var foundPool = sync.Pool{New: func() any { return new([][]byte) }}
+
+// maxPooled is the most items for which room is kept from one command to the next.
+const maxPooled = 1024
 
 // ParseCursor starts a scan.
 func ParseCursor(text []byte) (Scan, error) {
@@ -30,7 +37,7 @@ func ParseCursor(text []byte) (Scan, error) {
 	if err != nil {
 		return Scan{}, resp.Error("ERR invalid cursor")
 	}
-	return Scan{Cursor: cursor, Count: 10}, nil
+	return Scan{Cursor: cursor, Count: 10, found: foundPool.Get().(*[][]byte)}, nil
 }
 
 // ParseOptions reads what follows the cursor.
@@ -74,22 +81,33 @@ func (s *Scan) Add(name []byte) bool {
 	if s.pattern != nil && !glob.Match(s.pattern, name) {
 		return false
 	}
-	s.found = append(s.found, name)
+	*s.found = append(*s.found, name)
 	return true
 }
 
 // AddPair is Add for a name with a value.
 func (s *Scan) AddPair(name, value []byte) {
 	if s.Add(name) && !s.Bare {
-		s.found = append(s.found, value)
+		*s.found = append(*s.found, value)
 	}
 }
 
-// Reply writes the next cursor and what was found.
+// Reply writes the next cursor and what was found. It ends the scan.
 func (s *Scan) Reply(c *engine.Call, next uint64) error {
 	c.Reply.Array(2)
-	c.Reply.BulkString(strconv.FormatUint(next, 10))
-	return Reply(c, s.found)
+	c.Reply.Bulk(strconv.AppendUint(c.Scratch(), next, 10))
+	err := Reply(c, *s.found)
+	if len(*s.found) <= maxPooled {
+		*s.found = emptied(*s.found)
+		foundPool.Put(s.found)
+	}
+	return err
+}
+
+// emptied returns a slice's room, which then refers to nothing.
+func emptied[T any](s []T) []T {
+	clear(s)
+	return s[:0]
 }
 
 // Reply writes an array of strings.

@@ -1,12 +1,14 @@
 package collection
 
 import (
+	"slices"
+
 	"github.com/tenon-server/tenon/engine/store"
 	"github.com/tenon-server/tenon/engine/store/table"
 )
 
 // tally is distinct members in order of arrival. Unlike a map it does not copy
-// their names.
+// their names. The zero value is ready for add.
 type tally struct {
 	members []store.Scored
 	slots   []tallySlot // at most half full, and probed in sequence
@@ -17,8 +19,11 @@ type tallySlot struct {
 	index uint32
 }
 
-func newTally(expected int) tally {
-	return tally{members: make([]store.Scored, 0, expected), slots: make([]tallySlot, 2*expected+4)}
+// reset empties the tally, and makes room for a number of members.
+func (t *tally) reset(expected int) {
+	slots := 2*expected + 8
+	t.members = slices.Grow(emptied(t.members), expected)
+	t.slots = slices.Grow(emptied(t.slots), slots)[:slots]
 }
 
 // slot returns where member is, or would be put.
@@ -37,6 +42,9 @@ func (t *tally) has(member []byte) bool { return t.slot(table.HashOf(member), me
 
 // add appends a new member and returns nil, or else returns the one that was there.
 func (t *tally) add(member []byte, score float64) *store.Scored {
+	if len(t.slots) == 0 {
+		t.reset(0)
+	}
 	hash := table.HashOf(member)
 	s := t.slot(hash, member)
 	if s.hash != 0 {
