@@ -11,12 +11,13 @@ require (
 	github.com/tidwall/gjson v1.22.1
 	github.com/tidwall/redcon v1.6.4
 	github.com/yuin/gopher-lua v1.1.2
-	golang.org/x/sys v0.50.0
+	golang.org/x/sys v0.51.0
 )
 
 require (
 	github.com/agnivade/levenshtein v1.2.2 // indirect
 	github.com/fsnotify/fsnotify v1.10.1 // indirect
+	golang.org/x/term v0.49.0 // indirect
 )
 
 require (

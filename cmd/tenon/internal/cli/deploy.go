@@ -24,7 +24,7 @@ defaults to the current folder. If anything fails, the old version keeps running
 		Example: `  tenon deploy visits
   tenon deploy --watch
   tenon deploy --host db.example.com --port 7000 visits.wasm`,
-		Args: cobra.MaximumNArgs(1),
+		Args: withUsage(cobra.MaximumNArgs(1)),
 	}
 	watch := cmd.Flags().BoolP("watch", "w", false, "Deploy again whenever the source is saved")
 	target := addTargetFlags(cmd)

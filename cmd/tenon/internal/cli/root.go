@@ -3,8 +3,11 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -14,33 +17,67 @@ import (
 	"github.com/tenon-server/tenon/functions"
 )
 
+// nextVersion is the version of a build that knows nothing of its checkout.
+const nextVersion = "v0.1.0-dev"
+
 // Run runs the command line, and returns its exit status. The server has the
 // given runtimes.
 func Run(args []string, runtimes []functions.Runtime) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	root := rootCommand(runtimes)
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil && !errors.Is(err, errCallInterrupted) {
+		err = errors.New("interrupted") // whatever failed, that was why
+	}
+	printError(root, err)
+	return 1
+}
+
+func rootCommand(runtimes []functions.Runtime) *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:           "tenon",
-		Short:         "A Redis-protocol server with functions in Lua, Go and Rust",
-		Version:       version(),
+		Use:   "tenon",
+		Short: "A Redis-protocol server with functions in Lua, Go and Rust",
+		Example: `  tenon serve
+  tenon new --lang go visits
+  tenon deploy visits
+  tenon call --trace hello 1 visits ada`,
+		Version:       fmt.Sprintf("%s (%s, %s/%s)", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(runtimes), deployCommand())
-	root.SetArgs(args)
-
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	if err := root.ExecuteContext(ctx); err != nil {
-		printError(root, err)
-		return 1
-	}
-	return 0
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(serveCommand(runtimes), newCommand(), buildCommand(runtimes), deployCommand(), callCommand(),
+		listCommand(), logsCommand(), topCommand(), killCommand(), deleteCommand())
+	return root
 }
 
 // printError shows an error, whose later lines say what to do about it.
 func printError(cmd *cobra.Command, err error) { cmd.PrintErrln("Error:", show.Lines(err.Error())) }
 
-// version is what the Go toolchain recorded of the checkout.
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nUsage: %s\n'%s --help' has examples", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// withUsage adds the command's usage to a refusal of its arguments.
+func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := check(cmd, args); err != nil {
+			return usageError(cmd, err)
+		}
+		return nil
+	}
+}
+
+// version is what the Go toolchain recorded of the checkout, if anything.
 func version() string {
-	info, _ := debug.ReadBuildInfo()
-	return info.Main.Version
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return nextVersion
 }

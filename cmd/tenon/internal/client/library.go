@@ -2,9 +2,12 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -46,4 +49,72 @@ func (c *Client) Names(ctx context.Context) map[string][]string {
 		}
 	}
 	return names
+}
+
+// LibraryNames returns the names of the libraries, in order, as Names would.
+func (c *Client) LibraryNames(ctx context.Context) []string {
+	return slices.Sorted(maps.Keys(c.Names(ctx)))
+}
+
+// FunctionNames returns the names of all functions, in order, as Names would.
+func (c *Client) FunctionNames(ctx context.Context) (all []string) {
+	for _, functions := range c.Names(ctx) {
+		all = append(all, functions...)
+	}
+	slices.Sort(all)
+	return all
+}
+
+// Delete removes a library.
+func (c *Client) Delete(ctx context.Context, library string) error {
+	_, err := c.do(ctx, "FUNCTION", "DELETE", library)
+	if errors.Is(err, Refusal("ERR Library not found")) {
+		return c.NoLibrary(library)
+	}
+	return err
+}
+
+// NoLibrary returns the error for a library that the server does not have.
+func (c *Client) NoLibrary(name string) error {
+	return fmt.Errorf("%s has no library '%s'\n'tenon list' shows those that it has", c.Addr, name)
+}
+
+// Library describes a loaded library.
+type Library struct {
+	Name      string        `json:"name"`
+	Engine    string        `json:"engine"`
+	Language  string        `json:"language"`
+	Size      int64         `json:"size"`
+	SHA256    string        `json:"sha256"`
+	LoadedAt  time.Time     `json:"loaded_at"`
+	LoadTime  time.Duration `json:"load_duration_ns"`
+	Functions []Function    `json:"functions"`
+}
+
+// Function describes a function of a Library.
+type Function struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Flags       []string `json:"flags"`
+}
+
+// Libraries returns the libraries, in order of name.
+func (c *Client) Libraries(ctx context.Context) ([]Library, error) {
+	reply, err := c.do(ctx, "FUNCTION", "INFO")
+	return each(reply, func(r record) Library {
+		return Library{
+			Name: r.text("name"), Engine: r.text("engine"), Language: r.text("language"),
+			Size: r.int("size"), SHA256: r.text("sha256"),
+			LoadedAt: time.UnixMilli(r.int("loaded_at_ms")), LoadTime: r.duration("load_duration_ns"),
+			Functions: each(r["functions"], readFunction),
+		}
+	}), err
+}
+
+func readFunction(r record) Function {
+	function := Function{Name: r.text("name"), Description: r.text("description"), Flags: []string{}}
+	for _, flag := range field[[]any](r, "flags") {
+		function.Flags = append(function.Flags, fmt.Sprint(flag))
+	}
+	return function
 }
