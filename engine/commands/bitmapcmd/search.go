@@ -69,9 +69,16 @@ func bitcount(c *engine.Call) error {
 }
 
 func countOnes(data []byte) (n int) {
-	for ; len(data) >= 32; data = data[32:] {
-		n += bits.OnesCount64(binary.LittleEndian.Uint64(data)) + bits.OnesCount64(binary.LittleEndian.Uint64(data[8:])) +
-			bits.OnesCount64(binary.LittleEndian.Uint64(data[16:])) + bits.OnesCount64(binary.LittleEndian.Uint64(data[24:]))
+	const stride = 64
+	ones := func(word []byte) int { return bits.OnesCount64(binary.LittleEndian.Uint64(word)) }
+	whole := len(data) / stride * stride
+	for i := 0; i < whole; i += stride {
+		p := (*[stride]byte)(data[i : i+stride])
+		n += ones(p[:]) + ones(p[8:]) + ones(p[16:]) + ones(p[24:])
+		n += ones(p[32:]) + ones(p[40:]) + ones(p[48:]) + ones(p[56:])
+	}
+	for data = data[whole:]; len(data) >= 8; data = data[8:] {
+		n += ones(data)
 	}
 	for _, b := range data {
 		n += bits.OnesCount8(b)

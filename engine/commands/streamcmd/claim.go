@@ -56,7 +56,7 @@ func (cl *claim) parseOptions(args [][]byte, now int64) (err error) {
 }
 
 // handOver gives m an entry that has been delivered count times.
-func (cl *claim) handOver(m member, id stream.ID, count int64) {
+func (cl *claim) handOver(m *member, id stream.ID, count int64) {
 	if cl.count >= 0 {
 		count = int64(cl.count)
 	} else if !cl.justID {
@@ -101,10 +101,10 @@ func xclaim(c *engine.Call) error {
 		case !exists:
 			m.forget(id)
 		case pending && delivery.Time <= cl.idleBy:
-			cl.handOver(m, id, delivery.Count)
+			cl.handOver(&m, id, delivery.Count)
 			claimed = append(claimed, entry)
 		case !pending && cl.force:
-			cl.handOver(m, id, 1)
+			cl.handOver(&m, id, 1)
 			claimed = append(claimed, entry)
 		}
 	}
@@ -170,7 +170,7 @@ func xautoclaim(c *engine.Call) error {
 
 	m := join(c, &s, g, c.Args[3])
 	for i := range claimed {
-		cl.handOver(m, claimed[i].ID, counts[i])
+		cl.handOver(&m, claimed[i].ID, counts[i])
 	}
 	for _, id := range deleted {
 		m.forget(id)

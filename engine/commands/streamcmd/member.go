@@ -12,7 +12,7 @@ import (
 // propagates each as a command that does not.
 type member struct {
 	call     *engine.Call
-	stream   *store.Stream
+	stream   store.Stream
 	group    *store.Group
 	consumer *store.Consumer
 }
@@ -26,16 +26,16 @@ func join(c *engine.Call, s *store.Stream, g *store.Group, name []byte) member {
 		c.Substitute("XGROUP").Word("CREATECONSUMER").Arg(s.Key()).Word(g.Name()).Arg(name)
 	}
 	s.SetTimes(consumer, store.ConsumerTimes{Seen: c.Now(), Active: consumer.Times().Active})
-	return member{c, s, g, consumer}
+	return member{c, *s, g, consumer}
 }
 
 // markActive notes that the consumer got an entry.
-func (m member) markActive() {
+func (m *member) markActive() {
 	m.stream.SetTimes(m.consumer, store.ConsumerTimes{Seen: m.call.Now(), Active: m.call.Now()})
 }
 
 // take makes an entry pending for the consumer, as delivered count times, last at time.
-func (m member) take(id stream.ID, time, count int64) {
+func (m *member) take(id stream.ID, time, count int64) {
 	m.stream.Deliver(m.group, id, store.Delivery{Owner: m.consumer, Time: time, Count: count})
 	if record := m.call.Substitute("XCLAIM"); record != nil {
 		record.Arg(m.stream.Key()).Word(m.group.Name()).Word(m.consumer.Name()).Int(0)
@@ -44,14 +44,14 @@ func (m member) take(id stream.ID, time, count int64) {
 }
 
 // forget drops an entry that was deleted from the stream, if it is pending.
-func (m member) forget(id stream.ID) {
+func (m *member) forget(id stream.ID) {
 	if m.stream.Acknowledge(m.group, id) {
 		recordID(m.call.Substitute("XACK").Arg(m.stream.Key()).Word(m.group.Name()), id)
 	}
 }
 
 // advance moves the group.
-func (m member) advance(position store.GroupPosition) {
+func (m *member) advance(position store.GroupPosition) {
 	m.stream.SetPosition(m.group, position)
 	if record := m.call.Substitute("XGROUP"); record != nil {
 		record.Word("SETID").Arg(m.stream.Key()).Word(m.group.Name())

@@ -235,8 +235,8 @@ func (r *reading) countReady(sources []source) (ready int) {
 }
 
 // deliver replies with entries that are new to the group.
-func (m member) deliver(entries stream.Cursor, noAck bool) {
-	position, census := m.group.Position(), censusOf(m.stream)
+func (m *member) deliver(entries stream.Cursor, noAck bool) {
+	position, census := m.group.Position(), censusOf(&m.stream)
 	m.call.Reply.Array(entries.Len)
 	for entries.Len > 0 {
 		entry := entries.Next()
@@ -253,7 +253,7 @@ func (m member) deliver(entries stream.Cursor, noAck bool) {
 }
 
 // redeliver replies with up to count of the consumer's pending entries.
-func (m member) redeliver(ids stream.Range, count int) {
+func (m *member) redeliver(ids stream.Range, count int) {
 	reply := m.call.Reply
 	found := make([]pendingEntry, 0, usualIDs)
 	if !reply.Full() { // or naming one key many times would repeat the work without bound

@@ -34,22 +34,26 @@ func (v Vote) Write(place []byte) {
 	binary.LittleEndian.PutUint16(place, others|uint16(v.Rank)<<v.shift())
 }
 
-// octet returns the i-th eight registers of a dense sketch, one in each byte.
-func (s Sketch) octet(i int) uint64 {
+// dense is a dense sketch. Its fixed length spares the loops their bounds checks.
+type dense [denseSize]byte
+
+// octet returns the i-th eight registers, one in each byte.
+func (d *dense) octet(i int) uint64 {
 	// The two bytes before them are always there to be read; those after are not.
-	w := binary.LittleEndian.Uint64(s[HeaderSize+6*i-2:]) >> 16
+	w := binary.LittleEndian.Uint64(d[HeaderSize+6*i-2:HeaderSize+6*i+6]) >> 16
 	w = w&0xffffff | w>>24<<32
 	w = w&0x00000fff_00000fff | w&0x00fff000_00fff000<<4
 	return w&0x003f003f_003f003f | w&0x0fc00fc0_0fc00fc0<<2
 }
 
-func (r *Registers) mergeDense(s Sketch) {
+func (r *Registers) mergeDense(d *dense) {
 	const tops = 0x80808080_80808080
 	for i := range RegisterCount / 8 {
-		mine, theirs := binary.LittleEndian.Uint64(r[8*i:]), s.octet(i)
+		place := r[8*i : 8*i+8]
+		mine, theirs := binary.LittleEndian.Uint64(place), d.octet(i)
 		// A byte keeps its top bit through the subtraction if mine is at least theirs.
 		keep := ((mine | tops) - theirs) & tops >> 7 * 0xff
-		binary.LittleEndian.PutUint64(r[8*i:], mine&keep|theirs&^keep)
+		binary.LittleEndian.PutUint64(place, theirs^(mine^theirs)&keep)
 	}
 }
 
@@ -59,10 +63,10 @@ func (r *Registers) Dense(header Header) Sketch {
 	copy(s, header)
 	s[formAt] = formDense
 	for i := range RegisterCount / 8 {
-		w := binary.LittleEndian.Uint64(r[8*i:])
+		w := binary.LittleEndian.Uint64(r[8*i : 8*i+8])
 		w = w&0x003f003f_003f003f | w>>2&0x0fc00fc0_0fc00fc0
 		w = w&0x00000fff_00000fff | w>>4&0x00fff000_00fff000
-		binary.LittleEndian.PutUint64(s[HeaderSize+6*i:][:8], w&0xffffff|w>>32<<24)
+		binary.LittleEndian.PutUint64(s[HeaderSize+6*i:HeaderSize+6*i+8], w&0xffffff|w>>32<<24)
 	}
 	return s
 }

@@ -63,10 +63,10 @@ func (h *histogram) addTally(t *tally) {
 	}
 }
 
-func (h *histogram) addDense(s Sketch) {
+func (h *histogram) addDense(d *dense) {
 	var t tally
 	for i := range RegisterCount / 8 {
-		t.add(s.octet(i))
+		t.add(d.octet(i))
 	}
 	h.addTally(&t)
 }

@@ -79,7 +79,7 @@ func (s Sketch) Dense() bool { return s[formAt] == formDense }
 func (s Sketch) Count() (int64, error) {
 	var h histogram
 	if s.Dense() {
-		h.addDense(s)
+		h.addDense((*dense)(s))
 	} else if err := s.eachRun(func(_ int, r run) { h[r.value] += int32(r.length) }); err != nil {
 		return 0, err
 	}
@@ -122,7 +122,7 @@ type Registers [RegisterCount]uint8
 // Merge raises each register to its value in s, making r the union of both.
 func (r *Registers) Merge(s Sketch) error {
 	if s.Dense() {
-		r.mergeDense(s)
+		r.mergeDense((*dense)(s))
 		return nil
 	}
 	return s.eachRun(func(first int, run run) {

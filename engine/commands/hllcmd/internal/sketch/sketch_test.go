@@ -74,9 +74,9 @@ func TestMergingInOnePassEqualsRaisingEachRegister(t *testing.T) {
 // Any string gets a result or an error, and a sound sketch stays sound.
 func FuzzSketch(f *testing.F) {
 	some, _, _ := slices.Clone(Empty).Raise(Vote{100, 3}, 3000)
-	dense, _ := some.toDense()
-	saturated := slices.Concat(dense[:HeaderSize], bytes.Repeat([]byte{0xff}, denseSize-HeaderSize))
-	for _, seed := range []Sketch{Empty, some, dense, saturated, some[:len(some)-1], slices.Concat(some, Sketch{0x80}), Empty[:HeaderSize]} {
+	packed, _ := some.toDense()
+	saturated := slices.Concat(packed[:HeaderSize], bytes.Repeat([]byte{0xff}, denseSize-HeaderSize))
+	for _, seed := range []Sketch{Empty, some, packed, saturated, some[:len(some)-1], slices.Concat(some, Sketch{0x80}), Empty[:HeaderSize]} {
 		f.Add([]byte(seed), []byte("element"), uint16(3000))
 	}
 	f.Fuzz(func(t *testing.T, data, element []byte, maxSparse uint16) {

@@ -1,7 +1,9 @@
 package sketch
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -153,10 +155,8 @@ func (r *Registers) Sparse(s Sketch, maxSparse int) Sketch {
 	// A split leaves the start of the previous run in place, so the next search can
 	// begin there, and the whole takes one pass.
 	from := beginning
-	for register, rank := range r {
-		if rank == 0 {
-			continue
-		}
+	for register := r.nextSet(0); register < RegisterCount; register = r.nextSet(register + 1) {
+		rank := r[register]
 		at, _ := s.locate(register, from)
 		if before, _ := s.runAt(at.previous); at.previous < at.offset {
 			from, _ = s.locate(at.first-before.length, from)
@@ -170,6 +170,19 @@ func (r *Registers) Sparse(s Sketch, maxSparse int) Sketch {
 		}
 	}
 	return s
+}
+
+// nextSet returns the first register from i on that is not zero, or RegisterCount.
+func (r *Registers) nextSet(i int) int {
+	for ; i+8 <= RegisterCount; i += 8 {
+		if octet := binary.LittleEndian.Uint64(r[i:]); octet != 0 {
+			return i + bits.TrailingZeros64(octet)/8
+		}
+	}
+	for i < RegisterCount && r[i] == 0 {
+		i++
+	}
+	return i
 }
 
 // coalesce joins neighbouring runs of one value. It looks exactly as far as Redis
