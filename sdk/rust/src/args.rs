@@ -37,17 +37,20 @@ pub struct Args {
 }
 
 impl Args {
+    #[inline(always)]
     pub(crate) fn start(&mut self, command: &str) {
         self.encoded.clear();
         self.count = 0;
         self.text(command.as_bytes());
     }
 
+    #[inline(always)]
     fn text(&mut self, text: &[u8]) {
         self.count += 1;
         wire::put_text(&mut self.encoded, wire::BULK, text);
     }
 
+    #[inline(always)]
     fn word(&mut self, tag: u8, word: [u8; 8]) {
         self.count += 1;
         wire::put_word(&mut self.encoded, tag, word);
@@ -58,6 +61,7 @@ impl Args {
 pub(crate) struct Counted<T>(pub T);
 
 impl<T: ToArgs> ToArgs for Counted<T> {
+    #[inline(always)]
     fn write_args(&self, args: &mut Args) {
         0.write_args(args);
         let (end, before) = (args.encoded.len(), args.count);
@@ -70,6 +74,7 @@ impl<T: ToArgs> ToArgs for Counted<T> {
 macro_rules! text_args {
     ($($text:ty),*) => {$(
         impl ToArgs for $text {
+            #[inline(always)]
             fn write_args(&self, args: &mut Args) {
                 args.text(self.as_ref());
             }
@@ -79,6 +84,7 @@ macro_rules! text_args {
 text_args!(str, String, [u8], Vec<u8>, Key<'_>);
 
 impl<const N: usize> ToArgs for [u8; N] {
+    #[inline(always)]
     fn write_args(&self, args: &mut Args) {
         args.text(self);
     }
@@ -88,6 +94,7 @@ macro_rules! integer_args {
     ($($integer:ty)*) => {$(
         impl ToArgs for $integer {
             #[allow(irrefutable_let_patterns, clippy::unnecessary_fallible_conversions)]
+            #[inline(always)]
             fn write_args(&self, args: &mut Args) {
                 if let Ok(n) = i64::try_from(*self) {
                     args.word(wire::INT, n.to_le_bytes());
@@ -101,24 +108,28 @@ macro_rules! integer_args {
 for_each_integer!(integer_args);
 
 impl ToArgs for f64 {
+    #[inline(always)]
     fn write_args(&self, args: &mut Args) {
         args.word(wire::DOUBLE, self.to_le_bytes());
     }
 }
 
 impl ToArgs for f32 {
+    #[inline(always)]
     fn write_args(&self, args: &mut Args) {
         wire::widen(*self).write_args(args);
     }
 }
 
 impl ToArgs for bool {
+    #[inline(always)]
     fn write_args(&self, args: &mut Args) {
         i64::from(*self).write_args(args);
     }
 }
 
 impl ToArgs for Duration {
+    #[inline(always)]
     fn write_args(&self, args: &mut Args) {
         wire::milliseconds(*self).write_args(args);
     }
@@ -129,12 +140,14 @@ impl ToArgs for () {
 }
 
 impl<T: ToArgs + ?Sized> ToArgs for &T {
+    #[inline(always)]
     fn write_args(&self, args: &mut Args) {
         (**self).write_args(args);
     }
 }
 
 impl<T: ToArgs + ToOwned + ?Sized> ToArgs for Cow<'_, T> {
+    #[inline(always)]
     fn write_args(&self, args: &mut Args) {
         (**self).write_args(args);
     }
@@ -143,6 +156,7 @@ impl<T: ToArgs + ToOwned + ?Sized> ToArgs for Cow<'_, T> {
 macro_rules! sequence_args {
     ($([$($generics:tt)*] $sequence:ty),*) => {$(
         impl<$($generics)*> ToArgs for $sequence {
+            #[inline(always)]
             fn write_args(&self, args: &mut Args) {
                 self.iter().for_each(|element| element.write_args(args));
             }
@@ -161,6 +175,7 @@ sequence_args!(
 macro_rules! tuple_args {
     ($size:literal: $($element:ident $field:tt),*) => {
         impl<$($element: ToArgs),*> ToArgs for ($($element,)*) {
+            #[inline(always)]
             fn write_args(&self, args: &mut Args) {
                 $(self.$field.write_args(args);)*
             }

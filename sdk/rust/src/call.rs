@@ -12,10 +12,11 @@ use crate::{Args, FromReply, Reply, Result, ToArgs};
 /// shorthands for it.
 pub struct Call {
     pub(crate) host: Host,
-    // Each command takes these and puts them back, so that they are allocated once.
-    request: Cell<Args>,
-    reply: Cell<Vec<u8>>,
+    /// Each command takes these and puts them back, so that they are allocated once.
+    buffers: Cell<Option<Box<Buffers>>>,
 }
+
+type Buffers = (Args, Vec<u8>);
 
 /// The importance of a log line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,8 +35,7 @@ impl Call {
     pub(crate) fn new(host: Host) -> Self {
         Self {
             host,
-            request: Cell::default(),
-            reply: Cell::default(),
+            buffers: Cell::default(),
         }
     }
 
@@ -47,6 +47,7 @@ impl Call {
     /// let (cursor, keys): (u64, Vec<String>) = call.command("SCAN", (0, "COUNT", 100))?;
     /// # Ok(()) }
     /// ```
+    #[inline(always)]
     pub fn command<T: FromReply>(&self, name: &str, args: impl ToArgs) -> Result<T> {
         self.command_with(name, args, T::from_reply)
     }
@@ -58,25 +59,21 @@ impl Call {
     /// let lines = call.command_with("GET", "poem", |poem| Ok(poem.as_str()?.lines().count()))?;
     /// # Ok(()) }
     /// ```
+    #[inline(always)]
     pub fn command_with<T>(
         &self,
         name: &str,
         args: impl ToArgs,
         read: impl FnOnce(Reply) -> Result<T>,
     ) -> Result<T> {
-        let reply = self.exchange(name, &args)?;
-        let result = Reply(&reply).checked().and_then(read);
-        self.reply.set(reply);
-        result
-    }
-
-    fn exchange(&self, name: &str, args: &dyn ToArgs) -> Result<Vec<u8>> {
-        let (mut request, mut reply) = (self.request.take(), self.reply.take());
+        let mut buffers = self.buffers.take().unwrap_or_default();
+        let (request, reply) = &mut *buffers;
         request.start(name);
-        args.write_args(&mut request);
-        self.host.command(&request.encoded, &mut reply)?;
-        self.request.set(request);
-        Ok(reply)
+        args.write_args(request);
+        self.host.command(&request.encoded, reply)?;
+        let result = Reply(reply).checked().and_then(read);
+        self.buffers.set(Some(buffers));
+        result
     }
 
     /// Runs a function of any library, in any language, inside this call. If an atomic callee

@@ -13,6 +13,7 @@ macro_rules! commands {
             = $name:literal $args:expr;
     )*) => {$(
         $(#[$doc])*
+        #[inline]
         pub fn $method $(<$read: FromReply>)? (&self, $($parameter: $type),*) -> Result<$result> {
             self.command($name, $args)
         }

@@ -1,7 +1,8 @@
 use std::fmt;
-use std::str::{self, FromStr};
+use std::str;
 use std::time::Duration;
 
+use crate::number::{parse, parse_float, parse_integer};
 use crate::reply::quoted;
 use crate::wire::{self, for_each_integer};
 use crate::{Elements, Error, Reply, Result};
@@ -73,10 +74,6 @@ pub trait FromArg<'a>: Sized {
     fn from_arg(arg: &'a [u8]) -> Option<Self>;
 }
 
-fn parse<T: FromStr>(arg: &[u8]) -> Option<T> {
-    str::from_utf8(arg).ok()?.parse().ok()
-}
-
 macro_rules! from_arg {
     ($($target:ty, $expected:expr, |$arg:ident| $convert:expr;)*) => {$(
         impl<'a> FromArg<'a> for $target {
@@ -95,8 +92,8 @@ from_arg! {
     &'a str, "UTF-8 text", |arg| str::from_utf8(arg).ok();
     String, "UTF-8 text", |arg| parse(arg);
     f32, "a number", |arg| parse(arg).filter(|n: &f32| !n.is_nan());
-    f64, "a number", |arg| parse(arg).filter(|n: &f64| !n.is_nan());
-    Duration, "a number of milliseconds", |arg| parse(arg).map(Duration::from_millis);
+    f64, "a number", |arg| parse_float(arg).filter(|n| !n.is_nan());
+    Duration, "a number of milliseconds", |arg| parse_integer(arg).map(Duration::from_millis);
     bool, "1, 0, true or false", |arg| match arg {
         _ if arg == b"1" || arg.eq_ignore_ascii_case(b"true") => Some(true),
         _ if arg == b"0" || arg.eq_ignore_ascii_case(b"false") => Some(false),
@@ -107,7 +104,7 @@ from_arg! {
 macro_rules! integers_from_args {
     ($($integer:ty)*) => {
         from_arg! {$(
-            $integer, concat!("an integer of type ", stringify!($integer)), |arg| parse(arg);
+            $integer, concat!("an integer of type ", stringify!($integer)), |arg| parse_integer(arg);
         )*}
     };
 }
@@ -132,6 +129,7 @@ pub struct Input<'a> {
 const NOUNS: [&str; 2] = ["argument", "key"];
 
 impl<'a> Input<'a> {
+    #[inline(always)]
     pub(crate) fn new(function: &'a str, encoded: &'a [u8]) -> Self {
         let (keys, args) = wire::split(encoded);
         let lists = [args, keys].map(|list| {
@@ -141,6 +139,7 @@ impl<'a> Input<'a> {
         Self { function, lists }
     }
 
+    #[inline(always)]
     fn next<T: FromArg<'a>>(&mut self, name: &str) -> Result<Option<T>> {
         let Some(arg) = self.lists[usize::from(T::IS_KEY)].0.next() else {
             return Ok(None);
@@ -155,6 +154,7 @@ impl<'a> Input<'a> {
     }
 
     /// Fails if a key or an argument is left over.
+    #[inline]
     pub fn finish(&self) -> Result<()> {
         for ((left, given), noun) in self.lists.iter().zip(NOUNS).rev() {
             if left.len() > 0 {
@@ -183,6 +183,7 @@ pub trait Parameter<'a>: Sized {
 }
 
 impl<'a, T: FromArg<'a>> Parameter<'a> for T {
+    #[inline(always)]
     fn take(input: &mut Input<'a>, name: &str) -> Result<T> {
         let noun = NOUNS[usize::from(T::IS_KEY)];
         let taken = input.next(name)?;

@@ -41,6 +41,7 @@ mod error;
 mod host;
 mod input;
 mod library;
+mod number;
 mod output;
 mod reply;
 #[cfg(not(target_family = "wasm"))]

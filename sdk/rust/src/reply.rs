@@ -1,7 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
-use std::str::{self, FromStr};
+use std::str;
 
+use crate::number::{parse_float, parse_integer};
 use crate::wire::{self, for_each_integer, for_each_tuple};
 use crate::{Error, Result};
 
@@ -48,10 +49,15 @@ impl<'a> Reply<'a> {
 
     /// The bytes of a string.
     pub fn as_bytes(self) -> Result<&'a [u8]> {
+        self.text().ok_or_else(|| self.is_not("a string"))
+    }
+
+    #[inline(always)]
+    fn text(self) -> Option<&'a [u8]> {
         match self.tag() {
-            wire::BULK | wire::STATUS | wire::BIG_NUMBER => Ok(self.contents()),
-            wire::VERBATIM => Ok(&self.contents()[wire::FORMAT..]),
-            _ => Err(self.is_not("a string")),
+            wire::BULK | wire::STATUS | wire::BIG_NUMBER => Some(self.contents()),
+            wire::VERBATIM => Some(&self.contents()[wire::FORMAT..]),
+            _ => None,
         }
     }
 
@@ -61,6 +67,7 @@ impl<'a> Reply<'a> {
     }
 
     /// The elements of an array or set, or a map's keys and values in turn.
+    #[inline(always)]
     pub fn elements(self) -> Result<Elements<'a>> {
         match self.tag() {
             wire::ARRAY | wire::SET | wire::MAP => Ok(Elements {
@@ -88,9 +95,10 @@ impl<'a> Reply<'a> {
     }
 
     /// Turns an error reply into an `Err`.
+    #[inline(always)]
     pub(crate) fn checked(self) -> Result<Self> {
         match self.tag() {
-            wire::ERROR => Err(Error::new(String::from_utf8_lossy(self.contents()))),
+            wire::ERROR => Err(self.is_not("a value")),
             _ => Ok(self),
         }
     }
@@ -111,11 +119,13 @@ impl<'a> Reply<'a> {
         pairs.collect()
     }
 
-    fn parse<T: FromStr>(self, what: &str) -> Result<T> {
-        let parsed = self.as_str().ok().and_then(|text| text.parse().ok());
+    #[inline]
+    fn parse<T>(self, what: &str, parse: impl FnOnce(&[u8]) -> Option<T>) -> Result<T> {
+        let parsed = self.text().and_then(parse);
         parsed.ok_or_else(|| self.is_not(what))
     }
 
+    #[inline(always)]
     fn exactly(self, length: usize) -> Result<Elements<'a>> {
         match self.elements()? {
             elements if elements.len() == length => Ok(elements),
@@ -156,6 +166,7 @@ pub struct Elements<'a> {
 impl<'a> Iterator for Elements<'a> {
     type Item = Reply<'a>;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Reply<'a>> {
         self.left = self.left.checked_sub(1)?;
         let (first, rest) = wire::split(self.rest);
@@ -180,12 +191,13 @@ macro_rules! integers_from_replies {
     ($($integer:ty)*) => {$(
         impl FromReply for $integer {
             #[allow(clippy::unnecessary_fallible_conversions)]
+            #[inline]
             fn from_reply(reply: Reply) -> Result<Self> {
                 let what = concat!("an integer of type ", stringify!($integer));
                 match reply.tag() {
                     wire::INT => reply.int().try_into().map_err(|_| reply.is_not(what)),
                     wire::BOOL => Ok(Self::from(reply.0[1] != 0)),
-                    _ => reply.parse(what),
+                    _ => reply.parse(what, parse_integer),
                 }
             }
         }
@@ -198,7 +210,7 @@ impl FromReply for f64 {
         match reply.tag() {
             wire::DOUBLE => Ok(reply.double()),
             wire::INT => Ok(reply.int() as f64),
-            _ => reply.parse("a number"),
+            _ => reply.parse("a number", parse_float),
         }
     }
 }

@@ -18,20 +18,37 @@ pub const HEADER: usize = 5;
 /// A verbatim string's format and colon.
 pub const FORMAT: usize = 4;
 
-#[inline]
+// These are inlined so that a constant string becomes a few stores, and not a call to copy it.
+
+#[inline(always)]
+fn put(out: &mut Vec<u8>, tag: u8, number: &[u8], text: &[u8]) {
+    let size = 1 + number.len() + text.len();
+    out.reserve(size);
+    // SAFETY: there is room for all three parts, and each is written before the length takes it in.
+    unsafe {
+        let to = out.as_mut_ptr().add(out.len());
+        to.write(tag);
+        to.add(1)
+            .copy_from_nonoverlapping(number.as_ptr(), number.len());
+        to.add(1 + number.len())
+            .copy_from_nonoverlapping(text.as_ptr(), text.len());
+        out.set_len(out.len() + size);
+    }
+}
+
+#[inline(always)]
 pub fn put_header(out: &mut Vec<u8>, tag: u8, length: usize) {
-    let [a, b, c, d] = (length as u32).to_le_bytes();
-    out.extend_from_slice(&[tag, a, b, c, d]);
+    put(out, tag, &(length as u32).to_le_bytes(), &[]);
 }
 
+#[inline(always)]
 pub fn put_text(out: &mut Vec<u8>, tag: u8, text: &[u8]) {
-    put_header(out, tag, text.len());
-    out.extend_from_slice(text);
+    put(out, tag, &(text.len() as u32).to_le_bytes(), text);
 }
 
+#[inline(always)]
 pub fn put_word(out: &mut Vec<u8>, tag: u8, word: [u8; 8]) {
-    out.push(tag);
-    out.extend_from_slice(&word);
+    put(out, tag, &word, &[]);
 }
 
 /// Widens 0.1 to 0.1, and not to the digits that a cast adds.
@@ -48,7 +65,8 @@ pub fn milliseconds(duration: std::time::Duration) -> u64 {
 
 #[inline]
 pub fn length(value: &[u8]) -> usize {
-    u32::from_le_bytes([value[1], value[2], value[3], value[4]]) as usize
+    let [_tag, length @ ..]: [u8; HEADER] = *value.first_chunk().expect("a header is whole");
+    u32::from_le_bytes(length) as usize
 }
 
 #[inline]
@@ -57,7 +75,7 @@ pub fn word(value: &[u8]) -> [u8; 8] {
 }
 
 /// How many values follow a value's header as its contents.
-#[inline]
+#[inline(always)]
 pub fn children(value: &[u8]) -> usize {
     match value[0] {
         ARRAY | SET => length(value),
@@ -67,7 +85,15 @@ pub fn children(value: &[u8]) -> usize {
 }
 
 /// Cuts the first value from `values`.
+#[inline(always)]
 pub fn split(values: &[u8]) -> (&[u8], &[u8]) {
+    match values[0] {
+        BULK => values.split_at(HEADER + length(values)),
+        _ => split_any(values),
+    }
+}
+
+fn split_any(values: &[u8]) -> (&[u8], &[u8]) {
     let (mut end, mut due) = (0, 1);
     while due > 0 {
         let value = &values[end..];

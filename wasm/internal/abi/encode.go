@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/tenon-server/tenon/engine/resp"
+	"github.com/tenon-server/tenon/functions"
 )
 
 // A value starts with one of RESP3's type bytes.
@@ -33,16 +34,30 @@ const (
 // encoder is the resp.Writer of a message to a guest.
 type encoder struct {
 	bytes []byte
-	limit int // the size past which strings are dropped
+	call  *functions.Call // whose memory limit bounds the message
+	limit int             // the size up to which that is known to allow it
 	full  bool
 }
 
 var _ resp.Writer = (*encoder)(nil)
 
-func (e *encoder) reset(limit int) { e.bytes, e.limit, e.full = e.bytes[:0], limit, false }
+func (e *encoder) reset(call *functions.Call) {
+	const small = 4 << 10 // a message that is not worth a look at the limit
+	e.bytes, e.call, e.limit, e.full = e.bytes[:0], call, small, false
+}
+
+// fits reports whether the message can have a size. Once it cannot, it is full,
+// and strings are dropped.
+func (e *encoder) fits(size int) bool {
+	if size > e.limit && !e.full {
+		e.limit = min(e.call.Headroom(), MaxMessage)
+		e.full = size > e.limit
+	}
+	return !e.full
+}
 
 func (e *encoder) Protocol() resp.Protocol { return resp.RESP3 }
-func (e *encoder) Full() bool              { return e.full || len(e.bytes) > e.limit }
+func (e *encoder) Full() bool              { return e.full || len(e.bytes) > e.limit && !e.fits(len(e.bytes)) }
 
 func (e *encoder) Status(text string)      { writeString(e, tagStatus, text) }
 func (e *encoder) Error(text string)       { writeString(e, tagError, text) }
@@ -79,8 +94,7 @@ func (e *encoder) header(tag byte, n int) {
 
 func writeString[T string | []byte](e *encoder, tag byte, text T) {
 	need := len(e.bytes) + headerSize + len(text)
-	if need > e.limit {
-		e.full = true
+	if need > e.limit && !e.fits(need) {
 		return
 	}
 	if need > cap(e.bytes) { // append's quarter steps would copy a huge reply five times over

@@ -42,7 +42,7 @@ type Exchange struct {
 
 // Input returns the message that holds a call's keys and arguments.
 func (x *Exchange) Input(call *functions.Call) ([]byte, error) {
-	x.out.reset(min(call.Headroom(), MaxMessage))
+	x.out.reset(call)
 	for _, list := range [...][][]byte{call.Keys, call.Args} {
 		x.out.Array(len(list))
 		for _, arg := range list {
@@ -57,12 +57,12 @@ func (x *Exchange) Command(call *functions.Call, request []byte) ([]byte, error)
 	if err := x.parse(call, request); err != nil {
 		return nil, Violation(call, err)
 	}
-	x.out.reset(min(call.Headroom(), MaxMessage))
+	x.out.reset(call)
 	if err := x.run(call, x.args); err != nil {
 		if stop := call.Stopped(); stop != nil {
 			return nil, stop
 		}
-		x.out.reset(MaxMessage)
+		x.out.reset(call)
 		x.out.Error(err.Error())
 	}
 	return x.message(call)

@@ -8,8 +8,7 @@ import (
 // FuzzMessage checks that what a guest sends is either refused, or means what the
 // server would itself send as those bytes.
 func FuzzMessage(f *testing.F) {
-	var seed encoder
-	seed.reset(MaxMessage)
+	seed := encoder{limit: MaxMessage}
 	seed.Map(2)
 	seed.BulkString("functions")
 	seed.Array(1)
@@ -34,10 +33,10 @@ func FuzzMessage(f *testing.F) {
 			t.Errorf("%d bytes declared %d functions", len(message), len(manifest.Functions))
 		}
 		var it item
-		var out encoder
 		for len(message) > 0 {
 			rest, err := it.read(message)
-			if out.reset(MaxMessage); err != nil || write(&out, &it) != nil {
+			out := encoder{limit: MaxMessage}
+			if err != nil || write(&out, &it) != nil {
 				return
 			}
 			normalized := it.tag == tagBool || it.tag == tagError && len(it.text) == 0

@@ -25,6 +25,7 @@ unsafe extern "C" {
 pub struct Host;
 
 impl Host {
+    #[inline]
     pub fn command(&self, request: &[u8], reply: &mut Vec<u8>) -> Result<()> {
         let room = reply.capacity();
         // SAFETY: the server reads the request, and writes at most `room` bytes.
