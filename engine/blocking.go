@@ -34,18 +34,19 @@ type blocking struct {
 
 // blocked is one session's waiting command.
 type blocked struct {
-	command *Command
-	args    [][]byte
-	kind    store.Kind
-	orGone  bool
-	giveUp  func(resp.Writer)
-	places  []place
-	timer   *time.Timer
+	command  *Command
+	args     [][]byte
+	kind     store.Kind
+	orGone   bool
+	awaiting bool // see Await: only the work's end, or the timeout, can answer it
+	giveUp   func(resp.Writer)
+	places   []place
+	timer    *time.Timer
 }
 
 // CanBlock reports whether the command may wait. Inside a transaction or a script
 // it may not, and replies as if its time had run out.
-func (c *Call) CanBlock() bool { return c.Origin == FromClient && c.Session.origin != FromLog }
+func (c *Call) CanBlock() bool { return c.Origin == FromClient && !c.Replayed() }
 
 // Block parks the session, and returns the error with which the handler must end,
 // having written nothing. The handler is later run again with c.Args as they are
@@ -134,7 +135,7 @@ func (e *Engine) timeOut(s *Session, b *blocked) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if s.blocked == b {
-		s.Unblock(nil)
+		s.endWait(nil)
 		e.run()
 	}
 }
@@ -142,10 +143,15 @@ func (e *Engine) timeOut(s *Session, b *blocked) {
 // Unblock ends the session's wait with err, or, if that is nil, as if its time had
 // run out. It reports whether the session was blocked.
 func (s *Session) Unblock(err error) bool {
-	e, b := s.engine, s.blocked
-	if b == nil {
+	if s.blocked == nil || s.blocked.awaiting {
 		return false
 	}
+	s.endWait(err)
+	return true
+}
+
+func (s *Session) endWait(err error) {
+	e, b := s.engine, s.blocked
 	start := e.startReply(s)
 	if err != nil {
 		s.out.Error(err.Error())
@@ -155,7 +161,6 @@ func (s *Session) Unblock(err error) bool {
 	e.account(&Call{Args: b.args, Session: s, Command: b.command}, 0, err)
 	e.endReply(s, start)
 	e.resumeSession(s)
-	return true
 }
 
 // resumeSession ends the session's wait, and goes on with its pipeline.

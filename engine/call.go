@@ -77,7 +77,7 @@ func (c *Call) Select(db *store.DB) {
 
 // MaxStringLen returns the size of the largest string that the command may make.
 func (c *Call) MaxStringLen() int {
-	if c.Session.origin == FromLog {
+	if c.Replayed() {
 		return math.MaxInt32 // the limit may have been higher then
 	}
 	return c.Engine.Config.ProtoMaxBulkLen

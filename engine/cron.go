@@ -45,7 +45,7 @@ func (c *cron) step() (backlog bool) {
 	if e.clock.now-c.surveyed >= cronPeriod {
 		c.survey()
 	}
-	if e.suspended != nil || e.stopping || e.pause.mode != PauseOff {
+	if e.suspended != nil || e.stopping || e.loading || e.pause.mode != PauseOff {
 		return false // keys go only between top-level commands
 	}
 	e.begin(nil)

@@ -50,6 +50,7 @@ func (e *Engine) dispatch(s *Session, args [][]byte) bool {
 	if !duringCall {
 		e.commit(s)
 		e.serveBlocked()
+		e.runDeferred()
 	}
 	return true
 }
@@ -96,6 +97,7 @@ func (e *Engine) reject(c *Call, err error) error {
 		c.Command.Stats.Rejected++
 	}
 	e.Stats.countError(err)
+	c.failReplay(err)
 	return err
 }
 
@@ -124,9 +126,12 @@ func (e *Engine) invoke(c *Call) error {
 	e.Store.Settle()
 	e.clock.tick()
 
-	if len(e.sinks) > 0 && !c.substituted && command.Flags.Has(Write|MayReplicate) && !command.Flags.Has(Script) &&
-		e.Store.Changes() != changes {
-		c.Propagate()
+	if changed := e.Store.Changes() != changes; command.Flags.Has(Write) && changed != c.substituted {
+		if changed {
+			c.Propagate()
+		} else { // a library, say
+			e.otherChanges++
+		}
 	}
 	if len(e.monitors) > 0 && !command.Flags.Has(Script) && !c.retry {
 		e.showMonitors(c)
@@ -151,6 +156,7 @@ func (e *Engine) account(c *Call, took time.Duration, err error) {
 			return
 		}
 		stats.Failed++
+		c.failReplay(err)
 		e.countFailure(c, err)
 	}
 	stats.Calls++

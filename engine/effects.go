@@ -81,6 +81,7 @@ func (e *Engine) commit(actor *Session) {
 	f := &e.effects
 	if len(f.records.list) > 0 {
 		e.commitRecords()
+		e.durability.logged(actor)
 	}
 	e.Stats.ExpiredKeys += f.expired
 	f.expired = 0
@@ -125,12 +126,4 @@ func (e *Engine) release(actor *Session) {
 func (e *Engine) alertWaiters(db int, key []byte) {
 	e.breakWatches(db, key)
 	e.blocking.signal(db, key)
-}
-
-// recycle empties a slice, and lets go of it if it has grown past most.
-func recycle[T any](s []T, most int) []T {
-	if cap(s) > most {
-		return nil
-	}
-	return s[:0]
 }

@@ -28,10 +28,11 @@ const RedisVersion = "7.2.4"
 
 // Options is what an Engine is built from.
 type Options struct {
-	Config   config.Config
-	Commands []Family
-	Runtimes []functions.Runtime
-	Logger   *slog.Logger
+	Config     config.Config
+	Commands   []Family
+	Extensions []Extension
+	Runtimes   []functions.Runtime
+	Logger     *slog.Logger
 	// LogLevel, if not nil, is kept equal to the loglevel setting.
 	LogLevel *slog.LevelVar
 	// Version is Tenon's own version.
@@ -41,19 +42,20 @@ type Options struct {
 // Engine is the server, less its sockets.
 type Engine struct {
 	// Config is changed only through Reconfigure.
-	Config    config.Config
-	Commands  *Table
-	Store     *store.Store
-	PubSub    pubsub.Hub[*Session]
-	Libraries functions.Libraries
-	Scripts   *functions.Scripts
-	Loader    *functions.Loader
-	Runner    *functions.Runner
-	CallLog   *functions.Log
-	Slowlog   slowlog.Log
-	Stats     Stats
-	Logger    *slog.Logger
-	Version   string
+	Config     config.Config
+	Commands   *Table
+	Store      *store.Store
+	PubSub     pubsub.Hub[*Session]
+	Libraries  functions.Libraries
+	Scripts    *functions.Scripts
+	Loader     *functions.Loader
+	Runner     *functions.Runner
+	CallLog    *functions.Log
+	Slowlog    slowlog.Log
+	Stats      Stats
+	Extensions []Extension
+	Logger     *slog.Logger
+	Version    string
 	// RunID is 40 hexadecimal digits that differ with every start.
 	RunID string
 
@@ -64,17 +66,20 @@ type Engine struct {
 	lastID   int64
 
 	scheduler
-	calls    callFrames
-	scratch  [64]byte // see Call.Scratch
-	host     host
-	effects  effects
-	sinks    []Sink
-	watchers keyLists[*watch]
-	blocking blocking
-	tracking tracking
-	monitors []*Session
-	pause    pause
-	memory   memory
+	calls        callFrames
+	scratch      [64]byte // see Call.Scratch
+	host         host
+	effects      effects
+	sinks        []Sink
+	durability   durability
+	loading      bool
+	otherChanges int64 // those that are not the store's
+	watchers     keyLists[*watch]
+	blocking     blocking
+	tracking     tracking
+	monitors     []*Session
+	pause        pause
+	memory       memory
 
 	ctx        context.Context // ends when the engine shuts down
 	cancel     context.CancelFunc
@@ -84,15 +89,16 @@ type Engine struct {
 // New starts an engine. The caller must Close it.
 func New(options Options) *Engine {
 	e := &Engine{
-		Commands: newTable(options.Commands),
-		Scripts:  functions.NewScripts(options.Runtimes),
-		CallLog:  functions.NewLog(),
-		Logger:   options.Logger,
-		Version:  options.Version,
-		RunID:    newRunID(),
-		clock:    newClock(),
-		logLevel: options.LogLevel,
-		sessions: map[int64]*Session{},
+		Commands:   newTable(options.Commands),
+		Scripts:    functions.NewScripts(options.Runtimes),
+		CallLog:    functions.NewLog(),
+		Extensions: options.Extensions,
+		Logger:     options.Logger,
+		Version:    options.Version,
+		RunID:      newRunID(),
+		clock:      newClock(),
+		logLevel:   options.LogLevel,
+		sessions:   map[int64]*Session{},
 	}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.host.engine = e
@@ -125,8 +131,7 @@ func (e *Engine) Uptime() time.Duration { return e.clock.now }
 // Shutdown stops the running call, if any, and takes no more commands. It is for
 // handlers; the engine's owner sees Done, and calls Close.
 func (e *Engine) Shutdown() {
-	_ = e.Runner.Kill(functions.ErrShutdown) // it fails only if nothing runs
-	e.stopping = true
+	e.Halt()
 	e.cancel()
 }
 

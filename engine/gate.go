@@ -9,6 +9,7 @@ import (
 const ErrOOM resp.Error = "OOM command not allowed when used memory > 'maxmemory'."
 
 const (
+	errLoading        resp.Error = "LOADING Redis is loading the dataset in memory"
 	errScriptUnknown  resp.Error = "ERR Unknown command called from script"
 	errScriptArity    resp.Error = "ERR Wrong number of args calling command from script"
 	errScriptNoScript resp.Error = "ERR This Redis command is not allowed from script"
@@ -21,14 +22,19 @@ func (e *Engine) admit(c *Call) error {
 	if err := e.checkForm(c); err != nil {
 		return err
 	}
-	if c.Session.origin == FromLog {
+	if c.Replayed() {
 		return nil
 	}
 	if err := e.checkContext(c); err != nil {
 		return err
 	}
-	if e.memory.full && e.needsMemory(c) {
+	switch {
+	case e.loading && !c.Command.Flags.Has(Loading):
+		return errLoading
+	case e.memory.full && e.asksFor(c, DenyOOM):
 		return ErrOOM
+	case e.durability.refusal != nil && e.asksFor(c, Write):
+		return e.durability.refusal
 	}
 	return nil
 }
@@ -75,15 +81,15 @@ func (e *Engine) checkContext(c *Call) error {
 	return nil
 }
 
-// needsMemory reports whether to refuse a command when memory is full. A
+// asksFor reports whether to refuse a command while those with flag are refused. A
 // transaction, or a script that declares its flags, was judged as a whole. Any
 // other script is refused only before its first write, so as not to be cut in two.
-func (e *Engine) needsMemory(c *Call) bool {
+func (e *Engine) asksFor(c *Call, flag Flags) bool {
 	switch c.Origin {
 	case FromClient:
-		return c.flags().Has(DenyOOM)
+		return c.flags().Has(flag)
 	case FromScript:
-		return c.Command.Flags.Has(DenyOOM) && e.host.innermost().flags.Has(functions.Undeclared) && !e.host.wrote
+		return c.Command.Flags.Has(flag) && e.host.innermost().flags.Has(functions.Undeclared) && !e.host.wrote
 	default:
 		return false
 	}

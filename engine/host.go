@@ -51,6 +51,9 @@ func (h *host) Begin(flags functions.Flags) error {
 	if e.memory.full && !flags.Has(functions.Undeclared|functions.NoWrites|functions.AllowOOM) {
 		return ErrOOM
 	}
+	if e.durability.refusal != nil && !flags.Has(functions.Undeclared|functions.NoWrites) && !h.wrote {
+		return e.durability.refusal
+	}
 	next.undo = e.Store.Begin()
 	h.frames = append(h.frames, next)
 	return nil

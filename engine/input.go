@@ -16,9 +16,6 @@ type input struct {
 	parser resp.Parser
 }
 
-// maxSpare is the largest buffer that is kept for reuse.
-const maxSpare = 1 << 20
-
 func (in *input) pending() []byte { return in.buffer[in.read:] }
 
 // append adds data. The bytes before it stay valid, even if the buffer moves.
@@ -39,14 +36,14 @@ func (in *input) append(data []byte) {
 func (s *Session) receive(data []byte) {
 	e := s.engine
 	e.Stats.BytesIn += int64(len(data))
-	if size := len(s.input.pending()) + len(data) + s.tx.bytes; size > e.Config.QueryBufferLimit {
+	if size := len(s.input.pending()) + len(data) + s.tx.bytes; size > e.Config.QueryBufferLimit && s.origin != FromLog {
 		e.Logger.Warn("dropped a client for passing client-query-buffer-limit", "id", s.ID, "addr", s.Addr, "bytes", size)
 		e.Stats.QueryLimitDrops++
 		s.Drop()
 		return
 	}
 	if s.input.buffer == nil {
-		s.input.buffer, e.spareInput = e.spareInput, nil
+		s.input.buffer = e.spareInput.take()
 	}
 	s.input.append(data)
 	e.enqueue(s)
@@ -56,6 +53,9 @@ func (s *Session) receive(data []byte) {
 // peek parses the next request without consuming it. See resp.Parser.Next.
 func (s *Session) peek(scratch [][]byte) (args [][]byte, size int, err error) {
 	limits := resp.Limits{Args: math.MaxInt32, BulkLen: s.engine.Config.ProtoMaxBulkLen}
+	if s.origin == FromLog {
+		limits.BulkLen = math.MaxInt32
+	}
 	return s.input.parser.Next(s.input.pending(), scratch, limits)
 }
 
@@ -64,9 +64,7 @@ func (s *Session) trimInput() {
 	in := &s.input
 	switch pending := in.pending(); {
 	case len(pending) == 0 || s.closing:
-		if cap(in.buffer) <= maxSpare && cap(in.buffer) > cap(s.engine.spareInput) {
-			s.engine.spareInput = in.buffer[:0]
-		}
+		s.engine.spareInput.put(in.buffer)
 		*in = input{}
 	case in.read > len(pending) && cap(in.buffer) > maxSpare:
 		in.buffer, in.read = append([]byte(nil), pending...), 0

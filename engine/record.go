@@ -24,8 +24,7 @@ type Sink interface {
 	Commit(records []Record)
 }
 
-// AddSink sends every later write to sink. Anyone may call it, before the first
-// session opens.
+// AddSink sends every later write to sink. Anyone may call it, while no call runs.
 func (e *Engine) AddSink(sink Sink) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -140,14 +139,4 @@ func (e *Engine) commitRecords() {
 	clear(r.committed)
 	r.list, r.committed = recycle(r.list, maxSpare/64), recycle(r.committed, maxSpare/64)
 	r.args.Bytes, r.framed.Bytes = recycle(r.args.Bytes, maxSpare), recycle(r.framed.Bytes, maxSpare)
-}
-
-// OpenLog starts a session whose commands have the origin FromLog. Anyone may call it.
-func (e *Engine) OpenLog(conn Conn) *Session {
-	s := e.Open(conn, Peer{FD: -1})
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	s.origin = FromLog
-	delete(e.sessions, s.ID)
-	return s
 }

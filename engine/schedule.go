@@ -15,20 +15,22 @@ import (
 // worker slice by slice. Between slices the engine answers KILL and its like,
 // while all other commands wait, or get BUSY.
 type scheduler struct {
-	queue     []*Session
-	current   *Session // whose commands the worker is running
-	suspended *Session // current, while the worker is suspended in its call
-	wasLong   bool     // current's call has been suspended
-	stopping  bool
-	visits    int // counts the times that others took the engine during a long call
+	queue              []*Session
+	current            *Session // whose commands the worker is running
+	suspended          *Session // current, while the worker is suspended in its call
+	wasLong            bool     // current's call has been suspended
+	stopping           bool
+	deferred           []func() // to run once current's command has committed
+	turns, turnsAtStep int
+	visits             int // counts the times that others took the engine during a long call
 
 	resume     func() (struct{}, bool)
 	yield      func(struct{}) bool
 	stopWorker func()
 	sliceEnd   time.Duration
 
-	args       [][]byte // the worker's, reused from request to request
-	spareInput []byte
+	args                    [][]byte // the worker's, reused from request to request
+	spareInput, spareOutput spares
 }
 
 // A call holds the event loop for one first slice, which few calls outlast. After
@@ -90,6 +92,7 @@ func (e *Engine) drainQueue() {
 			e.queue[0], e.queue = nil, e.queue[1:]
 		}
 		s.queued, e.current, e.wasLong = false, s, false
+		e.turns++
 		for !e.wasLong && e.step(s, &e.args) {
 		}
 		if e.wasLong { // those who waited go before the rest of its pipeline
@@ -108,7 +111,7 @@ func (e *Engine) endTurn(s *Session) {
 	if s.closed {
 		s.out.Bytes = nil
 		s.releaseIfIdle()
-	} else if len(s.out.Bytes) > 0 {
+	} else if len(s.out.Bytes) > 0 || s.origin == FromLog {
 		s.wake()
 	}
 }

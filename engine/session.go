@@ -48,6 +48,9 @@ type Session struct {
 	opened, active time.Duration // by the engine's clock
 	overSoftLimit  time.Duration // when the output passed it, or 0
 
+	hold          hold
+	replayFailure error
+
 	tx         transaction
 	blocked    *blocked
 	paused     bool
@@ -94,16 +97,18 @@ func (e *Engine) Open(conn Conn, peer Peer) *Session {
 // Exchange gives the session the bytes that arrived, if any, runs what it can,
 // and returns the bytes to send. It is for transports.
 //
-// unsent is how much earlier output the transport still holds. The session takes
-// spare, an empty buffer, and gives up out; so an idle session holds no buffer.
+// unsent is how much earlier output the transport still holds. The session gives up
+// out, so that an idle one holds no buffer. The transport hands it back as sent,
+// in its next Exchange with any session.
 // Once open is false the transport closes the connection.
-func (s *Session) Exchange(in, spare []byte, unsent int) (out []byte, open bool) {
+func (s *Session) Exchange(in, sent []byte, unsent int) (out []byte, open bool) {
 	e := s.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	s.woken, s.unsent = true, unsent
+	e.spareOutput.put(sent)
 	if s.out.Bytes == nil {
-		s.out.Bytes = spare
+		s.out.Bytes = e.spareOutput.take()
 	}
 	if len(in) > 0 && !s.closing {
 		s.receive(in)
@@ -114,15 +119,21 @@ func (s *Session) Exchange(in, spare []byte, unsent int) (out []byte, open bool)
 	}
 
 	s.enforceOutputLimit()
-	out, s.out.Bytes = s.out.Bytes, nil
 	if s.dropped {
+		s.out.Bytes = nil
 		return nil, false
+	}
+	switch n := s.sendable(len(in) > 0); {
+	case n == len(s.out.Bytes):
+		out, s.out.Bytes = s.out.Bytes, nil
+	case n > 0:
+		out, s.out.Bytes = s.out.Bytes[:n], slices.Clone(s.out.Bytes[n:])
 	}
 	e.Stats.BytesOut += int64(len(out))
 	if s.closing && len(out) > 0 {
 		s.wake() // to close, once it is known that out was sent whole
 	}
-	return out, !s.closing || len(out)+unsent > 0
+	return out, !s.closing || len(out)+len(s.out.Bytes)+unsent > 0
 }
 
 // Backlog reports that the transport could not send n bytes of the output. The

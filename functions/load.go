@@ -18,6 +18,10 @@ const (
 	errNoMetadata   resp.Error = "ERR Missing library metadata"
 )
 
+// ReloadLimits are for a library that has met its limits once. A busy start-up, or
+// a limit that has since been lowered, must not lose it.
+var ReloadLimits = Limits{Time: time.Minute}
+
 // Loader turns code into libraries. It touches no state of the engine's, so it
 // runs off the engine, and is safe for concurrent use.
 type Loader struct {

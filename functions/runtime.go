@@ -27,6 +27,13 @@ type ScriptRuntime interface {
 	CompileScript(source Source) (Body, error)
 }
 
+// CachingRuntime is a Runtime that can keep its compiled code on disk.
+type CachingRuntime interface {
+	Runtime
+	// UseCache names a folder for it, which need not exist. It precedes any Compile.
+	UseCache(dir string)
+}
+
 // Source is the code of a library or script.
 type Source struct {
 	// Name is the library's name in the shebang, or empty without one.

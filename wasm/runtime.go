@@ -8,7 +8,6 @@ package wasm
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"sync"
 
 	"github.com/tetratelabs/wazero"
@@ -26,6 +25,7 @@ const MaxModuleSize = 64 << 20
 type Runtime struct {
 	// engine is shared by all libraries, and set up by the first load.
 	engine  func() (wazero.Runtime, error)
+	disk    *diskCache // nil without one
 	modules moduleCache
 }
 
@@ -33,13 +33,16 @@ var _ functions.Runtime = (*Runtime)(nil)
 
 // New returns a Runtime.
 func New() *Runtime {
-	config := wazero.NewRuntimeConfig().
-		WithMemoryLimitPages(maxMemory / pageSize).
-		WithDebugInfoEnabled(false) // looking up DWARF makes each trap take tenths of a second
 	return &Runtime{
-		engine:  sync.OnceValues(func() (wazero.Runtime, error) { return newEngine(config) }),
+		engine:  sync.OnceValues(func() (wazero.Runtime, error) { return newEngine(engineConfig()) }),
 		modules: moduleCache{bySHA256: map[checksum]*module{}},
 	}
+}
+
+func engineConfig() wazero.RuntimeConfig {
+	return wazero.NewRuntimeConfig().
+		WithMemoryLimitPages(maxMemory / pageSize).
+		WithDebugInfoEnabled(false) // looking up DWARF makes each trap take tenths of a second
 }
 
 func newEngine(config wazero.RuntimeConfig) (wazero.Runtime, error) {
@@ -66,11 +69,7 @@ func (r *Runtime) Compile(ctx context.Context, source functions.Source) (functio
 		return nil, resp.Errorf("ERR The module has %d bytes, and the limit is %d. Build it in release mode, without debug information",
 			len(source.Code), MaxModuleSize)
 	}
-	engine, err := r.engine()
-	if err != nil {
-		return nil, fmt.Errorf("starting the WebAssembly runtime: %w", err)
-	}
-	m, err := r.modules.open(source.Code, func() (*module, error) { return compile(ctx, engine, source.Code) })
+	m, err := r.modules.open(source.Code, func() (*module, error) { return r.compileCached(ctx, source.Code) })
 	if err != nil {
 		return nil, err
 	}

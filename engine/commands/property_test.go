@@ -4,6 +4,8 @@ import (
 	"context"
 	"flag"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -140,15 +142,15 @@ func TestReplay(t *testing.T) {
 	forEachSeed(t, func(t *testing.T, r *rand.Rand) {
 		log := new(recorder)
 		live, copied := startWithBatches(t, log).Dial(t), startWithBatches(t, nil)
-		replayer, reader := copied.Engine.OpenLog(silent{}), copied.Dial(t)
+		replayer, reader := copied.Engine.NewReplayer(), copied.Dial(t)
 		replayed := 1 // the copy has its own FUNCTION LOAD
 		for range 40 {
 			batch(live, r, "kept", 60)
 			batch(live, r, "stopped", 10)
 			for _, command := range log.commands()[replayed:] {
 				replayed++
-				if out, _ := replayer.Exchange([]byte(command), nil, 0); slices.Contains(out[:6], '-') {
-					t.Fatalf("replaying %.300q gave %.300q", command, out)
+				if err := replayer.Apply([]byte(command)); err != nil {
+					t.Fatalf("replaying %.300q: %v", command, err)
 				}
 			}
 			got, want := reader.Dump(generate.Databases, enginetest.Replayed), live.Dump(generate.Databases, enginetest.Replayed)
@@ -159,9 +161,55 @@ func TestReplay(t *testing.T) {
 	})
 }
 
-type silent struct{}
+// The log, and a snapshot that is taken while writes go on, each restore the state.
+func TestRestart(t *testing.T) {
+	forEachSeed(t, func(t *testing.T, r *rand.Rand) {
+		dir, snapshots := t.TempDir(), t.TempDir()
+		restart := func(settings map[string]string) (*enginetest.Server, *enginetest.Conn) {
+			server := enginetest.Start(t, enginetest.Options{Runtimes: []functions.Runtime{batches{}}, Settings: settings})
+			return server, server.Dial(t)
+		}
+		server, c := restart(map[string]string{"dir": dir})
+		c.Do("FUNCTION", "LOAD", batchLibrary)
+		addBallast(c)
+		for range 4 {
+			batch(c, r, "kept", 300)
+			want := c.Dump(generate.Databases, enginetest.Identical)
+			c.Expect("+Background saving started", "BGSAVE")
+			for busy := true; busy; busy = c.Info("rdb_bgsave_in_progress") == "1" {
+				batch(c, r, "stopped", 10)
+				batch(c, r, "kept", 10)
+			}
+			if err := os.Rename(filepath.Join(dir, "dump.rdb"), filepath.Join(snapshots, "dump.rdb")); err != nil {
+				t.Fatal(err)
+			}
+			copied, reader := restart(map[string]string{"dir": snapshots, "appendonly": "no"})
+			if difference := enginetest.Difference(reader.Dump(generate.Databases, enginetest.Identical), want); difference != "" {
+				t.Fatal("the snapshot differs:" + difference)
+			}
+			_ = copied.Close()
 
-func (silent) Wake() {}
+			c.Do("BGREWRITEAOF")
+			batch(c, r, "kept", 100)
+			for r.IntN(2) == 0 && c.Info("aof_rewrite_in_progress") == "1" {
+				batch(c, r, "kept", 100)
+			}
+			want = c.Dump(generate.Databases, enginetest.Replayed)
+			_ = server.Close()
+			server, c = restart(map[string]string{"dir": dir})
+			if difference := enginetest.Difference(c.Dump(generate.Databases, enginetest.Replayed), want); difference != "" {
+				t.Fatal("the log's state differs:" + difference)
+			}
+		}
+	})
+}
+
+// addBallast makes a snapshot take many steps, among the keys that are compared.
+func addBallast(c *enginetest.Conn) {
+	for i := range 20 {
+		c.Do("SETRANGE", "ballast"+strconv.Itoa(i), "50000", "x")
+	}
+}
 
 // recorder keeps each committed record, after a SELECT of its database.
 type recorder struct {
@@ -207,9 +255,11 @@ func startWithBatches(t *testing.T, log *recorder) *enginetest.Server {
 		options.Sink = log
 	}
 	server := enginetest.Start(t, options)
-	server.Dial(t).Expect(`"batches"`, "FUNCTION", "LOAD", "#!batch name=batches\n")
+	server.Dial(t).Expect(`"batches"`, "FUNCTION", "LOAD", batchLibrary)
 	return server
 }
+
+const batchLibrary = "#!batch name=batches\n"
 
 // batches is a runtime whose two functions run their arguments as commands. After
 // that, "kept" returns and "stopped" traps.

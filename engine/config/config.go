@@ -23,6 +23,15 @@ type Config struct {
 	Databases int
 	LogLevel  slog.Level
 
+	AppendOnly            bool
+	AppendFsync           Fsync
+	AppendDirName         string
+	AutoRewritePercentage int
+	AutoRewriteMinSize    int
+	SaveRules             SaveRules
+	DBFileName            string
+	StopWritesOnSaveError bool
+
 	BusyReplyThreshold    time.Duration
 	ScriptTimeLimit       time.Duration
 	ScriptMemoryLimit     int

@@ -28,6 +28,12 @@ func inertSettings() []*Setting {
 		{Name: "active-defrag-threshold-upper", Default: "100"},
 		{Name: "jemalloc-bg-thread", Default: "yes"},
 
+		{Name: "rdbcompression", Default: "no"},
+		{Name: "sanitize-dump-payload", Default: "yes"},
+		{Name: "aof-use-rdb-preamble", Default: "yes"},
+		{Name: "aof-rewrite-incremental-fsync", Default: "yes"},
+		{Name: "rdb-save-incremental-fsync", Default: "yes"},
+
 		{Name: "activerehashing", Default: "yes"},
 		{Name: "active-expire-effort", Default: "1"},
 		{Name: "maxmemory-eviction-tenacity", Default: "10"},

@@ -40,15 +40,46 @@ var settings = append([]*Setting{
 			}}
 		},
 	},
+
 	{
-		Name: "appendonly", Default: "no",
-		Help:  `Data is in memory only, so this must be "no".`,
-		field: func(*Config) value { return withoutPersistence("no") },
+		Name: "appendonly", Default: "yes",
+		Help:  "Whether every write is logged before it is acknowledged.",
+		field: func(c *Config) value { return yesNo(&c.AppendOnly) },
 	},
 	{
-		Name: "save", Default: "",
-		Help:  "Data is in memory only, so this must be empty.",
-		field: func(*Config) value { return withoutPersistence("") },
+		Name: "appendfsync", Default: "everysec",
+		Help:  "When the log is forced to disk: everysec, always (before each reply) or no (when the system likes).",
+		field: func(c *Config) value { return choice[Fsync]{&c.AppendFsync, fsyncs} },
+	},
+	{
+		Name: "appenddirname", Default: "tenon-log", Fixed: true,
+		Help:  "The log's folder, inside dir.",
+		field: func(c *Config) value { return fileName{&c.AppendDirName} },
+	},
+	{
+		Name: "auto-aof-rewrite-percentage", Default: "100",
+		Help:  "The log is compacted once it has grown by this share of its compacted size. 0 is never.",
+		field: func(c *Config) value { return integer{&c.AutoRewritePercentage, 0, math.MaxInt32} },
+	},
+	{
+		Name: "auto-aof-rewrite-min-size", Default: "64mb",
+		Help:  "The size below which the log is not compacted by itself.",
+		field: func(c *Config) value { return size{&c.AutoRewriteMinSize, 0, math.MaxInt} },
+	},
+	{
+		Name: "save", Default: "3600 1 300 100 60 10000",
+		Help:  "When to write a snapshot, as pairs of seconds and changes. With any pair, shutdown writes one too.",
+		field: func(c *Config) value { return &c.SaveRules },
+	},
+	{
+		Name: "dbfilename", Default: "dump.rdb", Fixed: true,
+		Help:  "The snapshot's file, inside dir.",
+		field: func(c *Config) value { return fileName{&c.DBFileName} },
+	},
+	{
+		Name: "stop-writes-on-bgsave-error", Default: "yes",
+		Help:  "Whether to refuse writes while snapshots fail and there is no log.",
+		field: func(c *Config) value { return yesNo(&c.StopWritesOnSaveError) },
 	},
 
 	{

@@ -141,14 +141,15 @@ func (v folder) Set(text string) error {
 	return err
 }
 
-// withoutPersistence is the only value that a persistence setting can have.
-type withoutPersistence string
+// fileName is a name with no folder in it.
+type fileName struct{ name *string }
 
-func (v withoutPersistence) String() string { return string(v) }
+func (v fileName) String() string { return *v.name }
 
-func (v withoutPersistence) Set(text string) error {
-	if !strings.EqualFold(text, string(v)) {
-		return fmt.Errorf("data is kept in memory only, so it must be %q", string(v))
+func (v fileName) Set(text string) error {
+	if text != filepath.Base(text) || strings.Trim(text, "./") == "" {
+		return errors.New("it can't be a path, just a filename")
 	}
+	*v.name = text
 	return nil
 }

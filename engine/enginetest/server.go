@@ -3,20 +3,24 @@
 package enginetest
 
 import (
+	"cmp"
+	"errors"
 	"log/slog"
 	"net"
 	"os"
 	"os/exec"
 	"strconv"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/tenon-server/tenon/engine"
-	"github.com/tenon-server/tenon/engine/commands"
 	"github.com/tenon-server/tenon/engine/config"
-	"github.com/tenon-server/tenon/engine/transport"
+	"github.com/tenon-server/tenon/engine/persist"
+	"github.com/tenon-server/tenon/engine/server"
 	"github.com/tenon-server/tenon/functions"
 )
 
@@ -30,58 +34,66 @@ const patience = 60 * time.Second
 type Server struct {
 	Addr string
 	Port int
-	// Engine is nil for a server in another process.
+	// The rest is nil for a server in another process.
 	Engine *engine.Engine
+	// Close stops the server early, with no snapshot.
+	Close func() error
 }
 
 // Options is what Start can vary.
 type Options struct {
 	Runtimes []functions.Runtime
-	// Settings are by name, as CONFIG SET takes them.
+	// Settings are by name, as CONFIG SET takes them. Persistence is off unless they
+	// include dir.
 	Settings map[string]string
 	// Sink, if not nil, receives the committed writes.
 	Sink engine.Sink
 	// Logger, if nil, discards the log.
 	Logger *slog.Logger
+	// OpenFile, if not nil, stands in for the disk.
+	OpenFile persist.OpenFunc
 }
 
 // Start runs Tenon in this process, on a free loopback port.
 func Start(t testing.TB, options Options) *Server {
 	t.Helper()
+	s, err := TryStart(t, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// TryStart is Start for a server that may refuse to.
+func TryStart(t testing.TB, options Options) (*Server, error) {
+	t.Helper()
 	settings := config.Default()
+	if options.Settings["dir"] == "" {
+		settings.Dir, settings.AppendOnly, settings.SaveRules = t.TempDir(), false, nil
+	}
 	for name, value := range options.Settings {
 		if err := settings.Set(name, value); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if options.Logger == nil {
-		options.Logger = slog.New(slog.DiscardHandler)
+	settings.Port = FreePort(t)
+	running, err := server.Start(server.Options{
+		Config: settings, Runtimes: options.Runtimes, OpenFile: options.OpenFile, Version: "test",
+		Logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
+	})
+	if errors.Is(err, syscall.EADDRINUSE) { // another process has taken the port since
+		return TryStart(t, options)
 	}
-	for attempt := 1; ; attempt++ {
-		settings.Port = FreePort(t)
-		e := engine.New(engine.Options{
-			Config: settings, Commands: commands.All(), Runtimes: options.Runtimes, Logger: options.Logger, Version: "test",
-		})
-		if options.Sink != nil {
-			e.AddSink(options.Sink)
-		}
-		listener, err := transport.Listen(e, []string{loopback}, settings.Port)
-		if err != nil { // another process may have taken the port since
-			if e.Close(); attempt == 3 {
-				t.Fatal(err)
-			}
-			continue
-		}
-		t.Cleanup(func() {
-			e.Close()
-			if err := listener.Close(); err != nil {
-				t.Error(err)
-			}
-		})
-		server := At(settings.Port)
-		server.Engine = e
-		return server
+	if err != nil {
+		return nil, err
 	}
+	s := At(settings.Port)
+	s.Engine, s.Close = running.Engine, sync.OnceValue(running.Close)
+	t.Cleanup(func() { _ = s.Close() })
+	if options.Sink != nil {
+		s.Engine.AddSink(options.Sink)
+	}
+	return s, <-running.Loaded
 }
 
 // At returns the server that listens on a loopback port.
@@ -115,12 +127,12 @@ func StartProcess(t testing.TB, cmd *exec.Cmd, port int) *Server {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	})
-	server := At(port)
+	s := At(port)
 	Eventually(t, cmd.Path+" to listen", func() bool {
-		conn, err := net.Dial("tcp", server.Addr)
+		conn, err := net.Dial("tcp", s.Addr)
 		return err == nil && conn.Close() == nil
 	})
-	return server
+	return s
 }
 
 // Client returns a go-redis client that does not retry.

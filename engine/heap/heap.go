@@ -3,7 +3,6 @@
 package heap
 
 import (
-	"context"
 	"math"
 	"runtime/debug"
 	"runtime/metrics"
@@ -35,9 +34,9 @@ const (
 	quiet = time.Second
 )
 
-// Pace steers the collector until ctx ends. use returns the bytes of data, and
+// Pace steers the collector until done is closed. use returns the bytes of data, and
 // maxmemory or 0. The collector belongs to the process, so only main should call it.
-func Pace(ctx context.Context, use func() (used, limit int)) {
+func Pace(done <-chan struct{}, use func() (used, limit int)) {
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	p := pacer{share: frugalShare, lastCycle: time.Now()}
@@ -47,7 +46,7 @@ func Pace(ctx context.Context, use func() (used, limit int)) {
 		p.apply(limit)
 		p.release(used)
 		select {
-		case <-ctx.Done():
+		case <-done:
 			return
 		case <-ticker.C:
 		}

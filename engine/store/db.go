@@ -8,7 +8,7 @@ import (
 
 // DB is one numbered database.
 type DB struct {
-	keyspace
+	*keyspace
 	store *Store
 	index int
 }
@@ -18,6 +18,7 @@ type keyspace struct {
 	keys     table.Table[*entry]
 	volatile volatileKeys
 	used     int
+	savedAs  int // its database when the last snapshot began
 }
 
 // Index returns the database's number.
@@ -125,7 +126,7 @@ func (db *DB) Flush() {
 	db.store.observer.Flushing(db)
 	db.store.changes += int64(db.Len())
 	old := db.keyspace
-	db.setKeyspace(keyspace{})
+	db.setKeyspace(new(keyspace))
 	if j := db.store.recording(); j != nil {
 		j.onUndo(0, func() { db.setKeyspace(old) })
 	}
@@ -146,7 +147,7 @@ func (db *DB) Swap(other *DB) {
 	}
 }
 
-func (db *DB) setKeyspace(k keyspace) {
+func (db *DB) setKeyspace(k *keyspace) {
 	db.store.used += k.used - db.used
 	db.store.version++
 	db.keyspace = k

@@ -22,6 +22,7 @@ type entry struct {
 	inlineKeyLen uint8
 	inlineUnits  uint8 // the whole allocation's size; 0 in a box
 	kind         Kind
+	epoch        uint8 // see snapshot.go
 }
 
 // box is an entry that is too large to be inline, or holds an object.

@@ -17,6 +17,7 @@ func (r *Ref) ExpireAt() int64 {
 // SetExpiry sets when an existing key expires; 0 is never.
 func (r *Ref) SetExpiry(at int64) {
 	e := r.load()
+	r.preserve()
 	r.announce()
 	if j := r.db.store.recording(); j != nil {
 		j.push(record{op: opExpiry, db: r.db, entry: e, number: e.expireAt})

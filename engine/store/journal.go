@@ -43,13 +43,16 @@ const (
 )
 
 // Mark is a point to which the store can be rolled back.
-type Mark struct{ records, added int }
+type Mark struct {
+	records, added int
+	changes        int64
+}
 
 // Begin starts recording undo, between commands. Marks nest, and each is closed
 // by Commit or Rollback.
 func (s *Store) Begin() Mark {
 	s.journal.open++
-	return Mark{len(s.journal.records), s.journal.added}
+	return Mark{len(s.journal.records), s.journal.added, s.changes}
 }
 
 // Commit closes the innermost mark. Its changes can still be undone by an outer one.
@@ -80,6 +83,7 @@ func (s *Store) Rollback(mark Mark, pause func()) {
 	}
 	clear(j.records[mark.records:])
 	j.records, j.added = j.records[:mark.records], mark.added
+	s.changes = mark.changes
 	s.Commit()
 }
 
@@ -114,8 +118,14 @@ func (j *journal) recordSplice(e *entry, ed edit) {
 	})
 }
 
-// swapEntry is exchange with its undo.
+// swapEntry is exchange for a new entry, with its undo.
 func (db *DB) swapEntry(hash table.Hash, old, next *entry, added int) {
+	if old != nil {
+		db.retire(old)
+	}
+	if next != nil {
+		next.epoch = db.store.epoch
+	}
 	db.exchange(hash, old, next)
 	if j := db.store.recording(); j != nil {
 		j.added += added

@@ -103,6 +103,7 @@ func (r *Ref) MoveTo(dst *Ref) {
 	if e.inline() {
 		moved = e.copyAs(dst.key)
 	} else {
+		r.preserve() // the value is about to be shared, and may then change
 		moved = newBox(e.kind, dst.key, e.object())
 		moved.box().bytes = e.bytes()
 	}

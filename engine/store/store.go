@@ -85,8 +85,10 @@ type Store struct {
 	dbs       []DB
 	observer  Observer
 	journal   journal
-	unsettled []Ref  // collections that the running command changed
-	version   uint64 // rises whenever a key comes to have another entry
+	unsettled []Ref     // collections that the running command changed
+	version   uint64    // rises whenever a key comes to have another entry
+	snapshot  *Snapshot // nil unless one is in progress
+	epoch     uint8
 	changes   int64
 	used      int
 }
@@ -95,7 +97,7 @@ type Store struct {
 func New(databases int, observer Observer) *Store {
 	s := &Store{dbs: make([]DB, databases), observer: observer}
 	for i := range s.dbs {
-		s.dbs[i] = DB{store: s, index: i}
+		s.dbs[i] = DB{keyspace: new(keyspace), store: s, index: i}
 	}
 	return s
 }

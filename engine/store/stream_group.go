@@ -168,17 +168,20 @@ func (s *Stream) RemoveConsumer(g *Group, c *Consumer) { g.setConsumer(s.annotat
 // not a change to propagate; but it is undone.
 func (s *Stream) SetTimes(c *Consumer, times ConsumerTimes) {
 	if c.times != times {
+		s.preserve()
 		assign(s.db.store.recording(), &c.times, times)
 	}
 }
 
 // Deliver makes an entry pending, or changes its state if it already is.
 func (s *Stream) Deliver(g *Group, id stream.ID, delivery Delivery) {
+	s.preserve()
 	s.noteDelivery(g, id, g.exchange(id, delivery))
 }
 
 // Acknowledge ends an entry's time as pending, and reports whether it was.
 func (s *Stream) Acknowledge(g *Group, id stream.ID) bool {
+	s.preserve()
 	old := g.exchange(id, Delivery{})
 	if old.Owner != nil {
 		s.noteDelivery(g, id, old)

@@ -57,6 +57,7 @@ func (r *Ref) splice(kind Kind, ed edit) []byte {
 	if e == nil || length > cap(old) || wasteful {
 		e = r.reallocate(kind, ed, length)
 	} else {
+		r.preserve()
 		r.announce()
 		if j := r.db.store.recording(); j != nil {
 			j.recordSplice(e, ed)
@@ -110,6 +111,7 @@ func (r *Ref) setObject(kind Kind, o object) {
 // mutate must precede each change to the key's object. If it returns a journal,
 // the caller must record there how to undo the change.
 func (r *Ref) mutate() *journal {
+	r.preserve()
 	r.announce()
 	r.settleLater()
 	return r.db.store.recording()
@@ -119,6 +121,7 @@ func (r *Ref) mutate() *journal {
 // stream's groups. That is a change to propagate, but not one to the key's value,
 // so the observer does not hear of it.
 func (r *Ref) annotate() *journal {
+	r.preserve()
 	r.db.store.changes++
 	r.settleLater()
 	return r.db.store.recording()

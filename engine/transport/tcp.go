@@ -62,7 +62,7 @@ type loop struct {
 	engine *engine.Engine
 	server gnet.Engine
 	booted chan struct{}
-	spare  []byte
+	sent   []byte // the last output, whose buffer goes back to the engine
 }
 
 func (l *loop) OnBoot(server gnet.Engine) gnet.Action {
@@ -85,13 +85,13 @@ func (l *loop) OnOpen(c gnet.Conn) ([]byte, gnet.Action) {
 func (l *loop) OnTraffic(c gnet.Conn) gnet.Action {
 	session := c.Context().(*engine.Session)
 	in, _ := c.Next(-1) // asking for all that there is cannot fail
-	out, open := session.Exchange(in, l.spare, c.OutboundBuffered())
+	out, open := session.Exchange(in, l.sent, c.OutboundBuffered())
+	const worthKeeping = 1 << 20 // until the next exchange, however far off that is
+	if l.sent = out; cap(out) > worthKeeping {
+		l.sent = nil
+	}
 	if !open {
 		return gnet.Close
-	}
-	const largestSpare = 1 << 20
-	if l.spare = out[:0]; cap(out) > largestSpare {
-		l.spare = nil
 	}
 	if len(out) == 0 {
 		return gnet.None

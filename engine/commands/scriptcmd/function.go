@@ -42,6 +42,9 @@ func compile(c *engine.Call) engine.Work {
 }
 
 func loadLimits(c *engine.Call) functions.Limits {
+	if c.Replayed() {
+		return functions.ReloadLimits
+	}
 	return functions.Limits{Time: c.Engine.Config.FunctionLoadTimeLimit, Memory: c.Engine.Config.ScriptMemoryLimit}
 }
 

@@ -54,7 +54,22 @@ func configSet(c *engine.Call) error {
 		}
 	}
 	c.Engine.Reconfigure(next)
-	return c.OK()
+	return c.Await(0, engine.ReplyOK, func(finish func(error)) { tell(c.Engine.Extensions, finish) })
+}
+
+// tell lets each extension in turn act on the new settings.
+func tell(extensions []engine.Extension, finish func(error)) {
+	if len(extensions) == 0 {
+		finish(nil)
+		return
+	}
+	extensions[0].Reconfigured(func(err error) {
+		if err != nil {
+			finish(err)
+		} else {
+			tell(extensions[1:], finish)
+		}
+	})
 }
 
 func resetStats(c *engine.Call) error {

@@ -28,7 +28,7 @@ var sections = []section{
 	{title: "Server", write: serverSection},
 	{title: "Clients", write: clientsSection},
 	{title: "Memory", write: memorySection},
-	{title: "Persistence", write: persistenceSection},
+	{title: "Persistence", write: func(*report, *engine.Engine) {}},
 	{title: "Stats", write: statsSection},
 	{title: "Replication", write: replicationSection},
 	{title: "CPU", write: cpuSection},
@@ -51,6 +51,9 @@ func info(c *engine.Call) error {
 			}
 			r.WriteString("# " + s.title + "\r\n")
 			s.write(&r, c.Engine)
+			for _, extension := range c.Engine.Extensions {
+				extension.Info(s.title, r.add)
+			}
 		}
 	}
 	c.Reply.Verbatim("txt", r.String())
@@ -143,14 +146,6 @@ func memorySection(r *report, e *engine.Engine) {
 	r.add("mem_fragmentation_bytes", resident-used)
 	r.add("mem_allocator", "go")
 	r.add("lazyfree_pending_objects", 0)
-}
-
-func persistenceSection(r *report, e *engine.Engine) {
-	r.add("loading", 0)
-	r.add("rdb_changes_since_last_save", e.Store.Changes())
-	r.add("rdb_bgsave_in_progress", 0)
-	r.add("aof_enabled", 0)
-	r.add("aof_rewrite_in_progress", 0)
 }
 
 func statsSection(r *report, e *engine.Engine) {

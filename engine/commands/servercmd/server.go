@@ -52,23 +52,6 @@ func monitor(c *engine.Call) error {
 	return c.OK()
 }
 
-func shutdown(c *engine.Call) error {
-	for _, option := range c.Args[1:] {
-		switch {
-		case engine.Is(option, "nosave"), engine.Is(option, "now"), engine.Is(option, "force"):
-		case engine.Is(option, "save"):
-			return resp.Error("ERR Errors trying to SHUTDOWN: data is kept in memory only, and cannot be saved")
-		case engine.Is(option, "abort") && len(c.Args) == 2:
-			return resp.Error("ERR No shutdown in progress.")
-		default:
-			return arg.ErrSyntax
-		}
-	}
-	c.Engine.Logger.Info("a client asked for shutdown", "client", c.Session.Addr)
-	c.Engine.Shutdown()
-	return nil // the connection closes with no reply
-}
-
 func noCluster(*engine.Call) error {
 	return resp.Error("ERR This instance has cluster support disabled")
 }

@@ -2,21 +2,23 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
+	"os"
+	"os/signal"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tenon-server/tenon/engine"
-	"github.com/tenon-server/tenon/engine/commands"
 	"github.com/tenon-server/tenon/engine/config"
 	"github.com/tenon-server/tenon/engine/heap"
-	"github.com/tenon-server/tenon/engine/transport"
+	"github.com/tenon-server/tenon/engine/server"
 	"github.com/tenon-server/tenon/functions"
 	"github.com/tenon-server/tenon/wasm/native"
 )
@@ -91,27 +93,35 @@ func readSettings(flags *pflag.FlagSet) (config.Config, error) {
 func serve(ctx context.Context, settings config.Config, runtimes []functions.Runtime, log io.Writer) error {
 	level := new(slog.LevelVar)
 	logger := slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: level}))
-	e := engine.New(engine.Options{
-		Config: settings, Commands: commands.All(), Runtimes: runtimes,
-		Logger: logger, LogLevel: level, Version: version(),
-	})
-	listener, err := transport.Listen(e, settings.Bind, settings.Port)
+	s, err := server.Start(server.Options{Config: settings, Runtimes: runtimes, Logger: logger, LogLevel: level, Version: version()})
 	if err != nil {
-		e.Close()
 		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	go heap.Pace(ctx, e.MemoryUse)
+	go heap.Pace(s.Engine.Done(), s.Engine.MemoryUse)
+	go shutDownOnSignal(ctx, s, logger)
 
-	logger.Info("Tenon is ready to accept connections",
-		"addr", net.JoinHostPort(settings.Bind[0], strconv.Itoa(settings.Port)), "version", version())
 	select {
-	case <-ctx.Done():
-	case <-e.Done():
+	case <-s.Engine.Done():
+	case err = <-s.Loaded:
+		if err == nil {
+			logger.Info("Tenon is ready to accept connections",
+				"addr", net.JoinHostPort(settings.Bind[0], strconv.Itoa(settings.Port)), "version", version())
+			<-s.Engine.Done()
+		}
 	}
-	e.Close()
-	err = listener.Close()
-	logger.Info("Tenon has shut down")
+	if err = errors.Join(err, s.Close()); err == nil {
+		logger.Info("Tenon has shut down")
+	}
 	return err
+}
+
+// shutDownOnSignal treats the end of ctx, and each later SIGINT or SIGTERM, as SHUTDOWN.
+func shutDownOnSignal(ctx context.Context, s *server.Server, logger *slog.Logger) {
+	<-ctx.Done()
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	for err := s.Shutdown(); err != nil; err = s.Shutdown() {
+		logger.Error("not shutting down, because that would lose data; SHUTDOWN NOSAVE does it anyway", "cause", err)
+		<-signals
+	}
 }

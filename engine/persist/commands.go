@@ -1,0 +1,170 @@
+package persist
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/acl"
+	"github.com/tenon-server/tenon/engine/config"
+	"github.com/tenon-server/tenon/engine/resp"
+)
+
+const (
+	errSyntax resp.Error = "ERR syntax error"
+	errSaving resp.Error = "ERR Background save already in progress"
+)
+
+// Family returns the manager's rows of the command table.
+func (m *Manager) Family() engine.Family {
+	const (
+		admin   = engine.Admin | engine.NoScript
+		anytime = engine.Loading | engine.Stale
+	)
+	return engine.Family{Group: "server", Commands: []engine.Command{
+		{Name: "save", Arity: 1, Flags: admin | engine.NoMulti, Run: m.save, Summary: "Writes a snapshot, and answers when it is on disk."},
+		{Name: "bgsave", Arity: -1, Flags: admin, Run: m.bgsave, Summary: "Starts to write a snapshot."},
+		{Name: "lastsave", Arity: 1, Flags: anytime | engine.Fast, Categories: acl.Admin | acl.Dangerous, Run: m.lastsave, Summary: "Gives the Unix time of the last snapshot."},
+		{Name: "bgrewriteaof", Arity: 1, Flags: admin, Run: m.bgrewriteaof, Summary: "Starts to compact the log."},
+		{Name: "waitaof", Arity: 4, Flags: engine.NoScript, Categories: acl.Connection, Run: m.waitaof, Summary: "Waits until the writes so far are forced to disk."},
+		{Name: "shutdown", Arity: -1, Flags: admin | anytime | engine.NoMulti | engine.AllowBusy, Prepare: m.prepareShutdown, Run: shutdownFailed, Summary: "Stops the server, and any running call."},
+	}}
+}
+
+func (m *Manager) save(c *engine.Call) error {
+	return c.Await(0, engine.ReplyOK, func(finish func(error)) {
+		m.request(&m.dump, finish)
+		c.Engine.Between(m.startNext)
+	})
+}
+
+func (m *Manager) bgsave(c *engine.Call) error {
+	if len(c.Args) > 2 || len(c.Args) == 2 && !engine.Is(c.Args[1], "schedule") {
+		return errSyntax
+	}
+	if m.running == &m.dump {
+		return errSaving
+	}
+	return m.startInBackground(c, &m.dump, "Background saving")
+}
+
+func (m *Manager) bgrewriteaof(c *engine.Call) error {
+	switch {
+	case m.running == &m.compaction:
+		return resp.Error("ERR Background append only file rewriting already in progress")
+	case !m.logWanted:
+		return resp.Error("ERR There is no log to compact, because appendonly is off. BGSAVE writes a snapshot")
+	}
+	return m.startInBackground(c, &m.compaction, "Background append only file rewriting")
+}
+
+func (m *Manager) startInBackground(c *engine.Call, j *job, what string) error {
+	if m.running != nil || c.Origin == engine.FromExec {
+		c.Reply.Status(what + " scheduled")
+	} else {
+		c.Reply.Status(what + " started")
+	}
+	m.request(j, nil)
+	c.Engine.Between(m.startNext)
+	return nil
+}
+
+func (m *Manager) lastsave(c *engine.Call) error { return c.Int(int(m.dump.succeededAt.Unix())) }
+
+// syncWaiter is a WAITAOF.
+type syncWaiter struct {
+	commits uint64
+	finish  func(error)
+}
+
+func (m *Manager) waitaof(c *engine.Call) error {
+	var n [3]int64
+	for i := range n {
+		var ok bool
+		if n[i], ok = resp.ParseInt(c.Args[1+i]); !ok || n[i] < 0 {
+			return resp.Error("ERR value is out of range, must be positive")
+		}
+	}
+	local, replicas, timeout := n[0] > 0, n[1], time.Duration(min(n[2], math.MaxInt64/int64(time.Millisecond)))*time.Millisecond
+	if local && !m.logWanted {
+		return resp.Error("ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.")
+	}
+	commits := c.Engine.Commits()
+	reply := func(w resp.Writer) {
+		w.Array(2)
+		w.Int(int64(flag(m.synced(commits))))
+		w.Int(0)
+	}
+	return c.Await(timeout, reply, func(finish func(error)) {
+		switch {
+		case replicas > 0: // there are none, so only the timeout ends the wait
+		case !local || m.synced(commits):
+			finish(nil)
+		default:
+			m.syncWaiters = append(m.syncWaiters, syncWaiter{commits, finish})
+			if m.log.current != nil {
+				m.log.Flush()
+			}
+			m.requestSync()
+		}
+	})
+}
+
+func (m *Manager) synced(commits uint64) bool { return m.log.founded && m.log.synced >= commits }
+
+func (m *Manager) answerSyncWaiters() {
+	m.syncWaiters = slices.DeleteFunc(m.syncWaiters, func(w syncWaiter) bool {
+		over := m.synced(w.commits) || !m.logWanted
+		if over {
+			w.finish(nil)
+		}
+		return over
+	})
+}
+
+type shutdownOptions struct{ save, noSave, force bool }
+
+func parseShutdown(args [][]byte) (o shutdownOptions, err error) {
+	for _, word := range args {
+		switch {
+		case engine.Is(word, "save") && !o.noSave:
+			o.save = true
+		case engine.Is(word, "nosave") && !o.save:
+			o.noSave = true
+		case engine.Is(word, "force"):
+			o.force = true
+		case engine.Is(word, "now"): // there are no replicas to wait for
+		case engine.Is(word, "abort") && len(args) == 1:
+			return o, resp.Error("ERR No shutdown in progress.")
+		default:
+			return o, errSyntax
+		}
+	}
+	return o, nil
+}
+
+func (m *Manager) prepareShutdown(c *engine.Call) engine.Work {
+	o, err := parseShutdown(c.Args[1:])
+	if err != nil {
+		return nil
+	}
+	c.Engine.Logger.Info("a client asked for shutdown", "client", c.Session.Addr)
+	c.Engine.Halt() // nothing that it sent after this may run
+	return func(context.Context) (engine.Result, error) {
+		err := m.Shutdown(func(c *config.Config) bool { return o.save || !o.noSave && ByRules(c) })
+		if err != nil && o.force {
+			err = m.Shutdown(func(*config.Config) bool { return false })
+		}
+		return nil, err
+	}
+}
+
+// shutdownFailed is SHUTDOWN's handler: one that succeeds never gets this far.
+func shutdownFailed(c *engine.Call) error {
+	if _, err := parseShutdown(c.Args[1:]); err != nil {
+		return err
+	}
+	return resp.Error("ERR Errors trying to SHUTDOWN. Check logs.")
+}
