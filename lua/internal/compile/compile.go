@@ -172,6 +172,7 @@ func (f *function) prototype(tree *syntax.Function) *lua.FunctionProto {
 	}
 	if tree.Arg != nil || tree.UsesVarargs {
 		proto.IsVarArg = lua.VarArgIsVarArg
+		proto.NumUsedRegisters++ // for arg
 	}
 	return proto
 }

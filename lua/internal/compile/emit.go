@@ -178,9 +178,18 @@ func (c *chunk) helper(kind helperKind, name string) *vm.Function {
 // instruction of Lua's, it reads an operand that is a local after evaluating the
 // others, which shows if one of them assigns to it.
 func (f *function) callHelper(helper *vm.Function, results, line int, operands ...syntax.Expr) {
-	base := f.pushConstant(helper)
-	for _, operand := range operands {
-		if _, ok := syntax.Bare(operand).(*syntax.Local); ok {
+	base, rest := f.top, operands
+	if base >= crowded && len(operands) > 0 && !isLocal(operands[0]) {
+		// The helper is loaded second, or each link of a chain like a.b.c would hold a register.
+		f.push(operands[0])
+		f.move(f.reserve(1), base)
+		f.load(base, helper)
+		rest = operands[1:]
+	} else {
+		f.pushConstant(helper)
+	}
+	for _, operand := range rest {
+		if isLocal(operand) {
 			f.reserve(1)
 		} else {
 			f.push(operand)
@@ -194,4 +203,9 @@ func (f *function) callHelper(helper *vm.Function, results, line int, operands .
 	f.line = line
 	f.call(base, len(operands), results)
 	f.nameOperands(operands...)
+}
+
+func isLocal(e syntax.Expr) bool {
+	_, ok := syntax.Bare(e).(*syntax.Local)
+	return ok
 }
