@@ -16,13 +16,11 @@ func parseID(text []byte) (stream.ID, error) { return parsePartialID(text, 0) }
 
 func parsePartialID(text []byte, defaultSeq uint64) (stream.ID, error) {
 	const longest = 127
-	millis, seq, hasSeq := text, text, false
-	if dash := bytes.IndexByte(text, '-'); dash >= 0 {
-		millis, seq, hasSeq = text[:dash], text[dash+1:], true
-	}
-	id, ok := stream.ID{Seq: defaultSeq}, false
-	if id.Millis, ok = parseIDPart(millis); ok && hasSeq {
-		id.Seq, ok = parseIDPart(seq)
+	first, second, hasSeq := bytes.Cut(text, []byte("-"))
+	millis, ok := parseIDPart(first)
+	id := stream.ID{Millis: millis, Seq: defaultSeq}
+	if ok && hasSeq {
+		id.Seq, ok = parseIDPart(second)
 	}
 	if !ok || len(text) > longest {
 		return stream.ID{}, errInvalidID

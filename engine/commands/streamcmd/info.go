@@ -12,9 +12,9 @@ import (
 // info writes the named fields of XINFO's maps.
 type info struct{ *engine.Call }
 
-func (w info) text(name, value string) {
+func (w info) name(name string) {
+	w.Reply.BulkString("name")
 	w.Reply.BulkString(name)
-	w.Reply.BulkString(value)
 }
 
 func (w info) number(name string, n int64) { w.numberIf(name, n, true) }
@@ -144,14 +144,14 @@ func infoFull(c *engine.Call, s *store.Stream) error {
 	w.list("groups", s.GroupCount())
 	for g := range s.Groups() {
 		c.Reply.Map(progressFields + 4)
-		w.text("name", g.Name())
+		w.name(g.Name())
 		w.progress(s, g)
 		w.count("pel-count", g.PendingCount())
 		w.pending(g, nil, count)
 		w.list("consumers", g.ConsumerCount())
 		for consumer := range g.Consumers() {
 			c.Reply.Map(5)
-			w.text("name", consumer.Name())
+			w.name(consumer.Name())
 			w.number("seen-time", consumer.Times().Seen)
 			w.number("active-time", consumer.Times().Active)
 			w.count("pel-count", consumer.PendingCount())
@@ -170,7 +170,7 @@ func infoGroups(c *engine.Call) error {
 	c.Reply.Array(s.GroupCount())
 	for g := range s.Groups() {
 		c.Reply.Map(3 + progressFields)
-		w.text("name", g.Name())
+		w.name(g.Name())
 		w.count("consumers", g.ConsumerCount())
 		w.count("pending", g.PendingCount())
 		w.progress(&s, g)
@@ -195,7 +195,7 @@ func infoConsumers(c *engine.Call) error {
 			inactive = max(0, c.Now()-times.Active)
 		}
 		c.Reply.Map(4)
-		w.text("name", consumer.Name())
+		w.name(consumer.Name())
 		w.count("pending", consumer.PendingCount())
 		w.number("idle", max(0, c.Now()-times.Seen))
 		w.number("inactive", inactive)

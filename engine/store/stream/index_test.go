@@ -38,7 +38,8 @@ func TestIndexAgainstAMap(t *testing.T) {
 			n := order(i)
 			want, existed := model[n]
 			got, found := index.Get(idOf(n))
-			old, had := 0, false
+			var old int
+			var had bool
 			if adding {
 				model[n] = i
 				old, had = index.Set(idOf(n), i)

@@ -40,11 +40,11 @@ func newTable(out io.Writer, servers []*server.Server, workloads []workload.Work
 }
 
 func (t *table) print(cells []string) {
-	line := fmt.Sprintf("| %-*s |", t.widths[0], cells[0])
+	fmt.Fprintf(t.out, "| %-*s |", t.widths[0], cells[0])
 	for i := 1; i < len(cells); i++ {
-		line += fmt.Sprintf(" %*s |", t.widths[i], cells[i])
+		fmt.Fprintf(t.out, " %*s |", t.widths[i], cells[i])
 	}
-	fmt.Fprintln(t.out, line)
+	fmt.Fprintln(t.out)
 }
 
 // row prints each server's figures. Tenon's are the first.
