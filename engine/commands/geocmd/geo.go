@@ -32,18 +32,23 @@ var Family = engine.Family{Group: "geo", Category: acl.Geo, Commands: []engine.C
 	{Name: "georadiusbymember_ro", Arity: -5, Flags: row.Read, Keys: row.Reads, Run: georadiusbymember, Summary: "Gives the places near another."},
 }}
 
-// radiusKeys is the source, and the key of the last STORE or STOREDIST among the
-// options, which start at the given argument.
+// radiusKeys is the source, and the keys of the last STORE and the last STOREDIST
+// among the options, which start at the given argument.
 func radiusKeys(options int) engine.Keys {
-	return row.Reads.And(engine.FoundKeys(func(args [][]byte) (from, to int) {
-		for i := options; i+1 < len(args); i++ {
-			if engine.Is(args[i], "store") || engine.Is(args[i], "storedist") {
-				i++
-				from, to = i, i+1
+	target := func(keyword string) engine.Keys {
+		return engine.FoundKeys(func(args [][]byte) (from, to int) {
+			for i := options; i+1 < len(args); i++ {
+				if engine.Is(args[i], keyword) {
+					from, to = i+1, i+2
+				}
+				if engine.Is(args[i], "store") || engine.Is(args[i], "storedist") {
+					i++ // a key is not an option, whatever its name
+				}
 			}
-		}
-		return from, to
-	}, engine.Writes))
+			return from, to
+		}, engine.Writes)
+	}
+	return row.Reads.And(target("store")).And(target("storedist"))
 }
 
 func parsePoint(args [][]byte) (p point, err error) {

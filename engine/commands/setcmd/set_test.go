@@ -17,7 +17,9 @@ func numbers(n int) (all []string) {
 	return all
 }
 
-func distinct(members []string) int { return len(slices.Compact(slices.Sorted(slices.Values(members)))) }
+func distinct(members []string) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(members))))
+}
 
 func TestDrawsAreDistinctAndReachEveryMember(t *testing.T) {
 	c := enginetest.Start(t, enginetest.Options{}).Dial(t)

@@ -132,11 +132,12 @@ func (i *interval) resolveNames(zset *store.ZSet, start store.End) (from, to int
 		if start == store.Tail {
 			early, late = late, early
 		}
-		if early && n == 0 {
+		switch {
+		case early && n == 0:
 			skip++
-		} else if late {
-			break
-		} else {
+		case late:
+			return start.Span(skip, n, length)
+		default:
 			n++
 		}
 	}
