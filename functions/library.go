@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"maps"
@@ -25,6 +26,8 @@ type Library struct {
 	// LoadTime is how long the load took, which ended at LoadedAt.
 	LoadTime time.Duration
 	LoadedAt time.Time
+	// Portable says that Redis and Valkey would load it too.
+	Portable bool
 
 	program Program
 }
@@ -51,6 +54,7 @@ func (l *Library) declare(manifest Manifest) error {
 	if len(manifest.Functions) == 0 {
 		return resp.Error("ERR No functions registered")
 	}
+	l.Portable = manifest.Portable && portableText(l.Code)
 	declared := make(map[string]bool, len(manifest.Functions))
 	for _, declaration := range manifest.Functions {
 		if err := CheckName(declaration.Name); err != nil {
@@ -61,9 +65,15 @@ func (l *Library) declare(manifest Manifest) error {
 			return resp.Errorf("ERR Function %s already exists", declaration.Name)
 		}
 		declared[key] = true
+		l.Portable = l.Portable && !declaration.Flags.Has(Atomic)
 		l.Functions = append(l.Functions, &Function{Declaration: declaration, Library: l})
 	}
 	return nil
+}
+
+// portableText rules out a byte-order mark, and a zero byte, at which Valkey stops.
+func portableText(code []byte) bool {
+	return bytes.HasPrefix(code, []byte("#!")) && bytes.IndexByte(code, 0) < 0
 }
 
 // CheckName returns an error unless name can be a function's.

@@ -66,6 +66,9 @@ type Manifest struct {
 	// Library names the library, unless a shebang does.
 	Library   string
 	Functions []Declaration
+	// Portable says that Redis and Valkey have the language, and all of it that the
+	// top-level code used.
+	Portable bool
 }
 
 // Declaration is one function in a Manifest.

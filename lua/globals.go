@@ -23,14 +23,17 @@ var (
 	// strict is the metatable of a table in which a missing name is an error.
 	strict = vm.NewReadOnly(nil, vm.Natives(map[string]vm.Native{"__index": missingGlobal})...)
 
-	commonAPI = append(vm.Natives(map[string]vm.Native{"log": logLine}),
+	commonAPI = []vm.Entry{
 		constant("LOG_DEBUG", 0), constant("LOG_VERBOSE", 1), constant("LOG_NOTICE", 2), constant("LOG_WARNING", 3),
-		vm.Entry{Name: "REDIS_VERSION", Value: vm.String(redisVersion)},
+		{Name: "REDIS_VERSION", Value: vm.String(redisVersion)},
 		constant("REDIS_VERSION_NUM", redisVersionNumber),
-		vm.Entry{Name: "SERVER_NAME", Value: vm.String("tenon")},
-	)
+	}
 
-	callAPI = slices.Concat(commonAPI, vm.Natives(map[string]vm.Native{
+	// While a library loads, Redis has no SERVER_NAME, and log crashes Valkey 9.1.
+	unportableAPI = append(vm.Natives(map[string]vm.Native{"log": logLine}),
+		vm.Entry{Name: "SERVER_NAME", Value: vm.String("tenon")})
+
+	callAPI = slices.Concat(commonAPI, unportableAPI, vm.Natives(map[string]vm.Native{
 		"call":          raising(command),
 		"pcall":         returning(command),
 		"fcall":         raising(callFunction),
@@ -51,9 +54,32 @@ var (
 
 	functionGlobals = newGlobals(vm.NewReadOnly(nil, callAPI...), libraries...)
 
-	loadGlobals = newGlobals(vm.NewReadOnly(strict,
-		slices.Concat(commonAPI, vm.Natives(map[string]vm.Native{"register_function": registerFunction}))...))
+	loadGlobals = newLoadGlobals()
 )
+
+func newLoadGlobals() *vm.Table {
+	api := vm.NewReadOnly(extendedBy(vm.NewReadOnly(nil, unportableAPI...)),
+		slices.Concat(commonAPI, vm.Natives(map[string]vm.Native{"register_function": registerFunction}))...)
+	extensions := vm.NewReadOnly(nil, vm.Entry{Name: "server", Value: api.Value()})
+	globals := vm.NewReadOnly(extendedBy(extensions), vm.Entry{Name: "redis", Value: api.Value()})
+	extensions.Define("_G", globals.Value())
+	return globals
+}
+
+// extendedBy returns a metatable like strict that also finds the names in extensions.
+// A library that reads one while it loads is not portable.
+func extendedBy(extensions *vm.Table) *vm.Table {
+	return vm.NewReadOnly(nil, vm.Natives(map[string]vm.Native{"__index": func(t *vm.Thread) int {
+		v := extensions.Get(t.Arg(2))
+		if vm.IsNil(v) {
+			return missingGlobal(t)
+		}
+		if l := activationOf(t).loading; l != nil {
+			l.manifest.Portable = false
+		}
+		return t.Return(v)
+	}})...)
+}
 
 // scriptGlobals returns new globals, since KEYS and ARGV change with each call.
 func scriptGlobals() *vm.Table {

@@ -39,6 +39,7 @@ func (l *library) Start(call *functions.Call) (functions.Manifest, error) {
 func (l *library) runTopLevel(t *vm.Thread) error {
 	activationOf(t).loading = l
 	l.drop()
+	l.manifest.Portable = true // until it uses an extension
 	t.Push(l.code.Main)
 	if failure := t.Try(0, 0); failure != nil {
 		return resp.Error("ERR Error registering functions: " + errorText(t, failure.Value))
