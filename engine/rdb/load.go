@@ -33,7 +33,7 @@ func Load(r io.Reader, size int64, into *store.Store) (Contents, error) {
 	if !buffered {
 		source = bufio.NewReaderSize(r, 4*chunk)
 	}
-	l := &loader{store: into, db: into.DB(0), use: unknownUse}
+	l := &loader{store: into, db: into.DB(0), use: store.UnknownUse}
 	l.input = input{source: source, size: size, maxString: math.MaxInt32, allowance: math.MaxInt64}
 	l.contents.Aux = map[string]string{}
 	err := l.run(l.file)
@@ -45,8 +45,6 @@ func Load(r io.Reader, size int64, into *store.Store) (Contents, error) {
 	}
 	return l.contents, err
 }
-
-var unknownUse = store.Use{IdleSeconds: store.Unknown, Frequency: store.Unknown}
 
 type loader struct {
 	decoder
@@ -149,5 +147,5 @@ func (l *loader) keyAndValue(valueType byte) {
 		key.Adopt(&l.builder, l.expireAt, l.use)
 		l.contents.Keys++
 	}
-	l.inValue, l.expireAt, l.use = false, 0, unknownUse
+	l.inValue, l.expireAt, l.use = false, 0, store.UnknownUse
 }

@@ -108,6 +108,9 @@ func (b *Builder) AddField(field, value []byte) bool {
 
 // AddScored adds to a sorted set, in any order, and reports whether member is new.
 func (b *Builder) AddScored(member []byte, score float64) bool {
+	if score == 0 && math.Signbit(score) && b.object == nil { // only the large form keeps the sign
+		b.unpack(b.count)
+	}
 	if encoded := encodeScore(score); b.staysPacked(member, encoded[:]) {
 		return b.addPair(member, encoded[:])
 	}
@@ -196,7 +199,7 @@ func (b *Builder) unpack(expected int) {
 
 // sortedScores returns the packed form of a sorted set.
 func (b *Builder) sortedScores() []byte {
-	b.scored, b.sorted = b.scored[:0], b.sorted[:0]
+	b.scored, b.sorted = b.scored[:0], slices.Grow(b.sorted[:0], len(b.packed))[:len(b.packed)]
 	for at := 0; at < len(b.packed); {
 		var m Scored
 		m.Member, m.Score, at = b.packed.scoredAt(at)
@@ -206,9 +209,9 @@ func (b *Builder) sortedScores() []byte {
 		slices.Reverse(b.scored)
 	}
 	slices.SortFunc(b.scored, Scored.Compare)
+	gap := b.sorted
 	for _, m := range b.scored {
-		encoded := encodeScore(m.Score)
-		b.sorted = b.sorted.append(m.Member).append(encoded[:])
+		gap = fillScored(gap, m.Member, m.Score)
 	}
 	return b.sorted
 }
@@ -263,6 +266,9 @@ type Use struct {
 	IdleSeconds int64
 	Frequency   int64
 }
+
+// UnknownUse makes a key count as new.
+var UnknownUse = Use{IdleSeconds: Unknown, Frequency: Unknown}
 
 func (s *Store) accessOf(use Use) uint32 {
 	switch {
