@@ -6,6 +6,7 @@ import (
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/commands/bitmapcmd"
 	"github.com/tenon-server/tenon/engine/commands/conncmd"
+	"github.com/tenon-server/tenon/engine/commands/dumpcmd"
 	"github.com/tenon-server/tenon/engine/commands/geocmd"
 	"github.com/tenon-server/tenon/engine/commands/hashcmd"
 	"github.com/tenon-server/tenon/engine/commands/hllcmd"
@@ -27,6 +28,7 @@ func All() []engine.Family {
 	return []engine.Family{
 		bitmapcmd.Family,
 		conncmd.Family,
+		dumpcmd.Family,
 		geocmd.Family,
 		hashcmd.Family,
 		hllcmd.Family,
