@@ -44,6 +44,8 @@ var Family = engine.Family{Group: "scripting", Category: acl.Scripting, Commands
 		{Name: "load", Arity: -3, Flags: manage | row.Grow, Prepare: compile, Run: functionLoad, Usage: "[REPLACE] <code>", Summary: "Loads a Lua library or a WebAssembly module."},
 		{Name: "delete", Arity: 3, Flags: manage | row.Shrink, Run: functionDelete, Usage: "<library>", Summary: "Removes a library."},
 		{Name: "flush", Arity: -2, Flags: manage | row.Shrink, Run: functionFlush, Usage: "[ASYNC|SYNC]", Summary: "Removes every library."},
+		{Name: "dump", Arity: 2, Flags: manage, Run: functionDump, Summary: "Gives every library, as a payload for RESTORE."},
+		{Name: "restore", Arity: -3, Flags: manage | row.Grow, Prepare: compileAll, Run: functionRestore, Usage: "<payload> [FLUSH|APPEND|REPLACE]", Summary: "Loads all the libraries in a payload from DUMP, or none."},
 		{Name: "list", Arity: -2, Flags: manage, Run: functionList, Usage: "[LIBRARYNAME <pattern>] [WITHCODE]", Summary: "Describes the libraries and their functions."},
 		{Name: "stats", Arity: 2, Flags: urgent, Run: functionStats, Summary: "Describes the running function, and counts what is loaded."},
 		{Name: "kill", Arity: 2, Flags: urgent, Run: kill, Summary: "Stops the running script or function, and undoes its writes."},
