@@ -11,7 +11,8 @@ import (
 	"github.com/tenon-server/tenon/engine/store"
 )
 
-// Encoder appends records to Bytes. It does no I/O, and allocates nothing for a key.
+// Encoder appends records to Bytes. It does no I/O, and allocates nothing for a key
+// but to walk a stream's groups.
 type Encoder struct {
 	Bytes []byte
 	// Spill, if set, is called whenever Bytes has passed about 64 KB, also in the
@@ -141,11 +142,11 @@ func (e *Encoder) set(set *store.Set) {
 }
 
 func (e *Encoder) smallSet(set *store.Set) {
-	e.inListpack(func(w *listpackWriter) {
+	for w := e.startListpack(); w.pass(); {
 		for member := range set.All() {
 			w.string(member)
 		}
-	})
+	}
 }
 
 // zset starts from the tail, which is the order that Redis loads fastest.
@@ -166,12 +167,12 @@ func (e *Encoder) hash(hash *store.Hash) {
 }
 
 func (e *Encoder) smallHash(hash *store.Hash) {
-	e.inListpack(func(w *listpackWriter) {
+	for w := e.startListpack(); w.pass(); {
 		for field, value := range hash.All() {
 			w.string(field)
 			w.string(value)
 		}
-	})
+	}
 }
 
 func (e *Encoder) byte(b byte) { e.Bytes = append(e.Bytes, b) }

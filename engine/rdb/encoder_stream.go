@@ -2,6 +2,7 @@ package rdb
 
 import (
 	"encoding/binary"
+	"iter"
 
 	"github.com/tenon-server/tenon/engine/store"
 	"github.com/tenon-server/tenon/engine/store/stream"
@@ -21,8 +22,14 @@ func (e *Encoder) stream(s *store.Stream) {
 	e.id(s.FirstID())
 	e.id(history.MaxDeleted)
 	e.length(uint64(history.Added))
-	e.count(s.GroupCount())
-	for group := range s.Groups() {
+	if e.count(s.GroupCount()); s.GroupCount() > 0 {
+		e.groups(s.Groups())
+	}
+}
+
+// groups is apart because it allocates.
+func (e *Encoder) groups(groups iter.Seq[*store.Group]) {
+	for group := range groups {
 		e.group(group)
 	}
 }
@@ -44,7 +51,7 @@ func (e *Encoder) block(entries stream.Cursor) {
 	}
 	e.count(rawIDSize)
 	e.rawID(first.ID)
-	e.inListpack(func(w *listpackWriter) {
+	for w := e.startListpack(); w.pass(); {
 		w.int(int64(entries.Len))
 		w.int(0)
 		w.int(int64(len(e.fields)))
@@ -56,7 +63,7 @@ func (e *Encoder) block(entries stream.Cursor) {
 			entry := rest.Next()
 			w.entry(&entry, first.ID, hasFields(entry, e.fields))
 		}
-	})
+	}
 	clear(e.fields)
 	e.fields = e.fields[:0]
 }

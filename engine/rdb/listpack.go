@@ -39,30 +39,44 @@ func appendBackLength(dst []byte, size int) []byte {
 	return dst
 }
 
-// listpackWriter gathers the items of one listpack.
+// listpackWriter writes one listpack inside a string:
+//
+//	for w := e.startListpack(); w.pass(); { … add every item to w … }
+//
+// Its size comes first, so items that are too large to be held take two passes: one
+// to measure them, and one to write them.
 type listpackWriter struct {
+	out     *Encoder
+	passes  int
 	items   []byte
 	count   int
-	flushed int      // bytes that have left items
-	out     *Encoder // where they go; while it is nil they are only counted
+	flushed int // bytes that have left items
 }
 
-// inListpack writes the items from fill as a listpack inside a string. Its size
-// comes first, so fill runs a second time if the items are too large to be held.
-func (e *Encoder) inListpack(fill func(*listpackWriter)) {
-	w := &e.listpack
-	*w = listpackWriter{items: w.items[:0]}
-	fill(w)
-	size := listpackHeaderSize + w.flushed + len(w.items) + 1
-	e.count(size)
-	e.Bytes = binary.LittleEndian.AppendUint32(e.Bytes, uint32(size))
-	e.Bytes = binary.LittleEndian.AppendUint16(e.Bytes, uint16(min(w.count, manyItems)))
-	if w.flushed > 0 {
-		*w = listpackWriter{items: w.items[:0], out: e}
-		fill(w)
+func (e *Encoder) startListpack() *listpackWriter {
+	e.listpack = listpackWriter{out: e, items: e.listpack.items[:0]}
+	return &e.listpack
+}
+
+// pass reports whether the items are to be added, for the first time or again.
+func (w *listpackWriter) pass() bool {
+	e := w.out
+	switch w.passes++; w.passes {
+	case 1:
+		return true
+	case 2:
+		size := listpackHeaderSize + w.flushed + len(w.items) + 1
+		e.count(size)
+		e.Bytes = binary.LittleEndian.AppendUint32(e.Bytes, uint32(size))
+		e.Bytes = binary.LittleEndian.AppendUint16(e.Bytes, uint16(min(w.count, manyItems)))
+		if w.flushed > 0 {
+			w.items = w.items[:0]
+			return true
+		}
 	}
 	w.items = append(w.items, endMark)
 	e.raw(w.items)
+	return false
 }
 
 func (w *listpackWriter) int(n int64) {
@@ -113,7 +127,7 @@ func (w *listpackWriter) string(text []byte) {
 
 // flush lets go of the items so far, and of more bytes after them.
 func (w *listpackWriter) flush(more []byte) {
-	if w.out != nil {
+	if w.passes > 1 {
 		w.out.raw(w.items)
 		w.out.raw(more)
 	}
