@@ -157,6 +157,7 @@ func (s *Store) settle() {
 		}
 		if e.kind != KindStream && r.elements() == 0 {
 			r.Delete()
+			s.changes-- // that is part of the change that emptied it
 			s.observer.Emptied(r.db, r.key)
 		}
 	}
