@@ -127,7 +127,7 @@ func (l *library) register(r registration) error {
 	return nil
 }
 
-// refusal is an error in Redis's words, without its code.
+// refusal is an error whose words are Redis's, and not in Go's style.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
@@ -179,7 +179,8 @@ func (r *registration) readNamed(t *vm.Thread) error {
 }
 
 func (r *registration) readField(t *vm.Thread, name string, v vm.Value) error {
-	ok, wanted := false, "string"
+	var ok bool
+	wanted := "string"
 	switch name {
 	case "function_name":
 		r.Name, ok = t.ToString(v)

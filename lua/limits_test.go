@@ -29,7 +29,8 @@ func capMemory(t *testing.T) {
 		return int64(sample[0].Value.Uint64())
 	}
 	runtime.GC()
-	base, percent := heap(), debug.SetGCPercent(50)
+	// With one processor, the collector cannot fall behind because the machine is busy.
+	base, percent, processors := heap(), debug.SetGCPercent(50), runtime.GOMAXPROCS(1)
 	var peak atomic.Int64
 	go func() {
 		for ; t.Context().Err() == nil; time.Sleep(time.Millisecond) {
@@ -39,6 +40,7 @@ func capMemory(t *testing.T) {
 		}
 	}()
 	t.Cleanup(func() {
+		runtime.GOMAXPROCS(processors)
 		if debug.SetGCPercent(percent); peak.Load() > soft {
 			t.Errorf("the heap grew by %d MB", peak.Load()>>20)
 		}
@@ -86,6 +88,8 @@ var memoryHogs = map[string]string{
 	"cyclic reply":      "local t = {} t[1], t[2] = t, t return t",
 	"command's reply":   megabyte + "redis.call('SET', 'big', s) local t = {} for i = 1, 5000 do t[i] = 'big' end return #redis.call('MGET', unpack(t))",
 	"unbounded command": "redis.call('HSET', 'hash', 'f', 'v') return #redis.call('HRANDFIELD', 'hash', -1e9)",
+	"unwanted reply":    "redis.call('HSET', 'hash', 'f', 'v') redis.call('HRANDFIELD', 'hash', -1e15)",
+	"lost coroutines":   megabyte + "local t = {} for i = 1, 1e12 do t[i] = coroutine.wrap(function() local held = s .. i local x coroutine.yield(function() return x end) end)() end",
 	"writes":            megabyte + "for i = 1, 1e12 do redis.call('SET', i, s) end",
 	"under pcall":       "while true do pcall(string.rep, 'x', 2^30) end",
 }
@@ -110,10 +114,12 @@ func TestOnlyLiveMemoryCounts(t *testing.T) {
 	conn.Expect(":16777216", "SETRANGE", "theirs", fmt.Sprint(2*memoryLimit-1), "x")
 	capMemory(t)
 	for _, script := range []string{
-		megabyte + "for i = 1, 40 do local garbage = s .. i end",
+		megabyte + "for i = 1, 90 do local garbage = s .. i end",
 		"for i = 1, 1e5 do local garbage = {i, {name = 'n' .. i}, function() return i end} end",
 		megabyte + "local t = {} for i = 1, 5000 do t[i] = s end collectgarbage()",
-		megabyte + "local t = {} for i = 1, 40 do t[i] = (s .. i):sub(-9) end",
+		megabyte + "local t = {} for i = 1, 90 do t[i] = (s .. i):sub(-9) end",
+		megabyte + "local t = {} for i = 1, 90 do local x, big = i, s .. i local f = function() return big end t[i] = function() return x end end",
+		megabyte + "local t = {} for i = 1, 90 do t[i] = {1} end for i = 1, 90 do t[i][1] = s .. i t[i] = nil end",
 		"local t = {} t[5e6], t[6e7] = 1, 1 collectgarbage()",
 		"local t = {} for i = 1, 3e5 do t['k' .. i] = 1 t['k' .. i] = nil end",
 		"for i = 1, 3000 do coroutine.wrap(function() coroutine.yield() end)() end",
@@ -229,6 +235,7 @@ func TestDepthGivesErrors(t *testing.T) {
 		{"local a return a" + strings.Repeat(" or a", 1e5), "too many syntax levels"},
 		{"local a if a" + strings.Repeat(" and a", 1e5) + " then end", "too many syntax levels"},
 		{"return 1" + strings.Repeat(", 1", 300), "too complex"},
+		{"assert(loadstring((' '):rep(2^24 + 1)))", "chunk has more than 16777216 bytes"},
 		{"cjson.decode_max_depth(2e9) cjson.decode(('['):rep(1e6))", "too many nested data structures"},
 		{deepTable + "cjson.encode_max_depth(2e9) cjson.encode(t)", "excessive nesting"},
 		{"cmsgpack.unpack(('\\145'):rep(1e6))", "stack overflow"},

@@ -44,10 +44,7 @@ func (w *valueWriter) end() (result vm.Value, fits bool) {
 
 // admit reports whether to build a value of about the given size.
 func (w *valueWriter) admit(size int) bool {
-	if w.skipping {
-		return false
-	}
-	if w.machine.Pin(); !w.machine.Affords(size) {
+	if w.machine.Pin(); !w.machine.Affords(size) { // even if unwanted: Full is what ends a command's loop
 		w.skipping, w.tooLarge = true, true
 	}
 	return !w.skipping

@@ -78,7 +78,7 @@ type chunk struct {
 
 func (c *chunk) generate(tree *syntax.Function) (err error) {
 	defer syntax.Catch(&err)
-	c.Main = &vm.Function{Proto: c.function(tree, true)}
+	c.Main = &vm.Function{Proto: c.compileFunction(tree, true)}
 	return nil
 }
 
@@ -119,7 +119,7 @@ const (
 	shortLoop     = 400
 )
 
-func (c *chunk) function(tree *syntax.Function, main bool) *lua.FunctionProto {
+func (c *chunk) compileFunction(tree *syntax.Function, main bool) *lua.FunctionProto {
 	f := &function{chunk: c, line: max(tree.Line, c.Line), binds: !main || c.Role != Library, lastMove: -1}
 	f.upvalues = tree.Upvalues
 	f.declare(tree.Params...)

@@ -320,7 +320,7 @@ func (f *function) closure(tree *syntax.Function, target int) {
 	if len(f.inner) >= maxOperand {
 		f.fail("constant table overflow")
 	}
-	f.inner = append(f.inner, f.chunk.function(tree, false))
+	f.inner = append(f.inner, f.compileFunction(tree, false))
 	if len(tree.Upvalues) > 0 { // only then can closures pile up outside any table
 		f.callHelper(vm.CountClosure(len(tree.Upvalues)), 0, tree.Line)
 	}

@@ -78,7 +78,7 @@ func formatCall(d dice) string {
 	format := d.some(3, "|", func() string {
 		verb := d.word("d i u o x X e E f g G g c s s q % z")
 		args = append(args, numeral(d))
-		if strings.Contains("sq", verb) && !d.oneIn(4) || d.oneIn(30) {
+		if (verb == "s" || verb == "q") && !d.oneIn(4) || d.oneIn(30) {
 			args[len(args)-1] = d.pick(quote(text(d)), quote(strings.Repeat(text(d), 20)))
 		}
 		return "%" + d.some(3, "", func() string { return d.pick("-", "+", " ", "#", "0") }) +

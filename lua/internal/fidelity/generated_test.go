@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tenon-server/tenon/engine/enginetest"
+	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/functions"
 	"github.com/tenon-server/tenon/lua"
 )
@@ -44,27 +45,35 @@ func TestGenerated(t *testing.T) {
 }
 
 func compare(t *testing.T, generate func(dice) string, ours, theirs *enginetest.Conn) {
+	const pipeline = 50
 	differences, records := 0, 0
-	for i := range *scripts {
-		if i%200 == 0 {
-			theirs.Expect("+OK", "SCRIPT", "FLUSH") // which frees what was not collected
+	for first := 0; first < *scripts; first += pipeline {
+		theirs.Expect("+OK", "SCRIPT", "FLUSH") // which frees what was not collected
+		var bodies []string
+		var requests []byte
+		for i := first; i < min(first+pipeline, *scripts); i++ {
+			body := generate(dice{rand.New(rand.NewPCG(*seed, uint64(i)))})
+			script := prelude + "try(function(...) " + body + "\nend, 1, 'two')\nreturn trace"
+			bodies, requests = append(bodies, body), resp.AppendCommand(requests, []byte("EVAL"), []byte(script), []byte("0"))
 		}
-		body := generate(dice{rand.New(rand.NewPCG(*seed, uint64(i)))})
-		script := prelude + "try(function(...) " + body + "\nend, 1, 'two')\nreturn trace"
-		ours.Send("EVAL", script, "0")
-		want, got := theirs.Do("EVAL", script, "0"), ours.Receive()
-		if want.Type != '*' {
-			t.Fatalf("script %d does not run: %s\n%s", i, want, body)
-		}
-		if records += len(want.Items); got.String() == want.String() {
-			continue
-		}
-		for len(got.Items) > 0 && len(want.Items) > 0 && got.Items[0].Text == want.Items[0].Text {
-			got.Items, want.Items = got.Items[1:], want.Items[1:]
-		}
-		t.Errorf("script %d, from line %d:\n%s\n got %.400s\nwant %.400s", i, strings.Count(prelude, "\n")+1, body, got, want)
-		if differences++; differences == 10 {
-			t.FailNow()
+		ours.SendRaw(string(requests))
+		theirs.SendRaw(string(requests))
+		for i, body := range bodies {
+			got, want := ours.Receive(), theirs.Receive()
+			if want.Type != '*' {
+				t.Fatalf("script %d does not run: %s\n%s", first+i, want, body)
+			}
+			records += len(want.Items)
+			for len(got.Items) > 0 && len(want.Items) > 0 && got.Items[0].Text == want.Items[0].Text {
+				got.Items, want.Items = got.Items[1:], want.Items[1:]
+			}
+			if got.String() == want.String() {
+				continue
+			}
+			t.Errorf("script %d, from line %d:\n%s\n got %.400s\nwant %.400s", first+i, strings.Count(prelude, "\n")+1, body, got, want)
+			if differences++; differences == 10 {
+				t.FailNow()
+			}
 		}
 	}
 	t.Logf("%d scripts, %d recorded results", *scripts, records)

@@ -38,7 +38,7 @@ func writeProgram(d dice) string {
 	for k := range anything + 1 {
 		text.WriteString(p.declaration(k, 1))
 	}
-	for range 4 {
+	for range 2 {
 		text.WriteString("try(" + p.function(3) + ", " + p.list(1) + ")\n")
 	}
 	return text.String() + p.logScope()

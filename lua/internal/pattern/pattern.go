@@ -28,6 +28,8 @@ type Matcher struct {
 	Subject string
 	// Pattern has no "^" anchor, and no zero byte.
 	Pattern string
+	// Anchored reports that a match must start where the search does.
+	Anchored bool
 
 	captures [maxCaptures]struct{ start, length int }
 	count    int
@@ -37,20 +39,48 @@ type Matcher struct {
 // IsPlain reports whether a pattern has no special character.
 func IsPlain(pattern string) bool { return !strings.ContainsAny(pattern, "^$*+?.([%-") }
 
-// MatchAt returns where a match that starts at an index ends, or NoMatch.
-func (m *Matcher) MatchAt(start int) int {
-	m.count = 0
-	return m.match(start, 0)
+// SetPattern sets Pattern and Anchored from a script's pattern.
+func (m *Matcher) SetPattern(pattern string) {
+	m.Pattern, m.Anchored = strings.CutPrefix(vm.CString(pattern), "^")
 }
 
-// Find returns the first match that starts at or after an index.
+// Find returns the first match that starts at or after an index. Without one, end
+// is NoMatch.
 func (m *Matcher) Find(from int) (start, end int) {
+	if m.count = 0; m.Anchored {
+		return from, m.match(from, 0)
+	}
+	if from > len(m.Subject) {
+		return from, NoMatch
+	}
+	first := m.requiredFirst()
 	for start = from; start <= len(m.Subject); start++ {
-		if end = m.MatchAt(start); end != NoMatch {
+		if first != "" && !m.accepts(first, start) {
+			continue
+		}
+		if end = m.match(start, 0); end != NoMatch {
 			return start, end
 		}
 	}
 	return start, NoMatch
+}
+
+// requiredFirst returns a class that every match starts with, if that is easy to
+// tell. Testing it is much cheaper than starting a match.
+func (m *Matcher) requiredFirst() string {
+	p := 0
+	if at(m.Pattern, p) == '(' {
+		p++
+	}
+	switch c, next := at(m.Pattern, p), at(m.Pattern, p+1); {
+	case c == 0, c == '(', c == ')', c == '$', c == '%' && (next == 'b' || next == 'f' || next-'0' <= 9):
+		return ""
+	}
+	class := m.classAt(p)
+	if repeat := at(m.Pattern, p+len(class)); repeat == '*' || repeat == '-' || repeat == '?' {
+		return ""
+	}
+	return class
 }
 
 // Captures returns the number of captures in the last match.

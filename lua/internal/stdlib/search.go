@@ -14,15 +14,6 @@ func searchArgs(t *vm.Thread) (subject, wanted string, from int) {
 	return subject, wanted, min(max(fromStart(t.OptionalInteger(3, 1), subject)-1, 0), len(subject))
 }
 
-// search finds the first match of a pattern that may be anchored.
-func search(m *pattern.Matcher, wanted string, from int) (start, end int) {
-	var anchored bool
-	if m.Pattern, anchored = strings.CutPrefix(vm.CString(wanted), "^"); anchored {
-		return from, m.MatchAt(from)
-	}
-	return m.Find(from)
-}
-
 func pushCaptures(m *pattern.Matcher, count, start, end int) int {
 	for i := range count {
 		m.Thread.Push(m.Capture(i, start, end))
@@ -40,7 +31,8 @@ func find(t *vm.Thread) int {
 		return t.ReturnInt(start+1) + t.ReturnInt(start+len(wanted))
 	}
 	m := pattern.Matcher{Thread: t, Subject: subject}
-	start, end := search(&m, wanted, from)
+	m.SetPattern(wanted)
+	start, end := m.Find(from)
 	if end == pattern.NoMatch {
 		return t.Return(vm.Nil)
 	}
@@ -63,7 +55,8 @@ func indexFrom(t *vm.Thread, subject, wanted string, from int) int {
 func match(t *vm.Thread) int {
 	subject, wanted, from := searchArgs(t)
 	m := pattern.Matcher{Thread: t, Subject: subject}
-	start, end := search(&m, wanted, from)
+	m.SetPattern(wanted)
+	start, end := m.Find(from)
 	if end == pattern.NoMatch {
 		return t.Return(vm.Nil)
 	}
@@ -85,26 +78,21 @@ func matchAll(t *vm.Thread) int {
 
 func substitute(t *vm.Thread) int {
 	subject := t.StringArg(1)
-	wanted, anchored := strings.CutPrefix(vm.CString(t.StringArg(2)), "^")
+	m := pattern.Matcher{Thread: t, Subject: subject}
+	m.SetPattern(t.StringArg(2))
 	limit := t.OptionalInt(4, len(subject)+1)
 	template, isTemplate := t.ToString(t.Arg(3))
 	_, isTable := vm.AsTable(t.Arg(3))
 	_, isFunction := t.Arg(3).(*vm.Function)
 	t.ArgCheck(isTemplate || isTable || isFunction, 3, "string/function/table expected")
 
-	m := pattern.Matcher{Thread: t, Subject: subject, Pattern: wanted}
 	text := t.OpenBuffer()
 	count, copied := 0, 0
-	if anchored {
+	if m.Anchored {
 		limit = min(limit, 1)
 	}
 	for from := 0; count < limit; count++ {
-		start, end := from, 0
-		if anchored {
-			end = m.MatchAt(from)
-		} else {
-			start, end = m.Find(from)
-		}
+		start, end := m.Find(from)
 		if end == pattern.NoMatch {
 			break
 		}

@@ -34,13 +34,11 @@ func (s *sorter) swap(i, j int) {
 	s.table.SetInt(s.thread.Machine, j, a)
 }
 
-// arrange puts two items in order, and reports whether that moved them.
-func (s *sorter) arrange(i, j int) bool {
-	inverted := s.less(s.table.GetInt(j), s.table.GetInt(i))
-	if inverted {
+// arrange puts two items in order.
+func (s *sorter) arrange(i, j int) {
+	if s.less(s.table.GetInt(j), s.table.GetInt(i)) {
 		s.swap(i, j)
 	}
-	return inverted
 }
 
 // sort recurses into the smaller side only, which bounds its depth.
@@ -50,7 +48,9 @@ func (s *sorter) sort(low, high int) {
 			return
 		}
 		middle := (low + high) / 2
-		if !s.arrange(low, middle) {
+		if s.less(s.table.GetInt(middle), s.table.GetInt(low)) {
+			s.swap(middle, low)
+		} else {
 			s.arrange(middle, high)
 		}
 		if high-low == 2 {

@@ -5,12 +5,13 @@ import (
 	"slices"
 )
 
-// Lua 5.1's limits, and one of ours: the tree of a source with more tokens than
-// maxTokens would take seconds and gigabytes to build.
+// Lua 5.1's limits, and two of ours: a longer source, or one with more tokens, would
+// hold the server for too long.
 const (
 	maxLevels   = 200
 	maxLocals   = 200
 	maxUpvalues = 60
+	maxLength   = 16 << 20
 	maxTokens   = 2 << 20
 )
 
@@ -30,6 +31,9 @@ const ProgressTokens = 1024
 
 // Parse parses a chunk. The error is an *Error.
 func Parse(source string, options Options) (chunk *Function, err error) {
+	if len(source) > maxLength {
+		return nil, &Error{options.Line, fmt.Sprintf("chunk has more than %d bytes", maxLength)}
+	}
 	defer Catch(&err)
 	p := parser{lexer: lexer{source: source, line: options.Line}, progress: options.Progress, levels: 1}
 	chunk = &Function{}
@@ -44,7 +48,7 @@ func Parse(source string, options Options) (chunk *Function, err error) {
 	return chunk, nil
 }
 
-// Catch, deferred, turns a panic with an *Error into a result.
+// Catch is deferred to turn a panic with an *Error into a result.
 func Catch(err *error) {
 	switch recovered := recover().(type) {
 	case nil:

@@ -41,7 +41,7 @@ func (b *Buffer) Grow(n int) {
 func (b *Buffer) grow(n int) {
 	size := max(len(b.Bytes)+n, cap(b.Bytes)*3/2, 256)
 	b.machine.Reserve(size)
-	b.Bytes = b.machine.appendString(make([]byte, 0, size), viewString(b.Bytes))
+	b.Bytes = b.machine.appendString(allocate[byte](b.machine, size, 1)[:0], viewString(b.Bytes))
 }
 
 // Add appends a string.

@@ -11,7 +11,7 @@ import (
 var censuses atomic.Uint32
 
 func (m *Machine) recount(pending int) {
-	c := census{machine: m, epoch: max(uint16(censuses.Add(1)), 1), token: new(lua.LTable), strings: map[*byte]bool{}}
+	c := census{machine: m, epoch: max(uint16(censuses.Add(1)), 1), token: new(lua.LTable), strings: map[*byte]bool{}, stacks: map[*registers]bool{}}
 	c.countRealm(m.Realm)
 	for _, realm := range m.outer {
 		c.countRealm(realm)
@@ -39,6 +39,7 @@ type census struct {
 	epoch   uint16
 	token   *lua.LTable
 	strings map[*byte]bool
+	stacks  map[*registers]bool
 	queue   []Value
 	bytes   int
 	visits  int
@@ -68,19 +69,38 @@ func (c *census) count(root Value) {
 		case *Function:
 			c.bytes += upvalueSize * len(v.Upvalues)
 			for _, upvalue := range v.Upvalues {
-				if upvalue != nil { // as it is while the closure is being made
-					c.visit(upvalue.Value())
-				}
+				c.countUpvalue(upvalue)
 			}
 		case *Thread:
-			c.bytes += v.size()
-			for _, register := range v.regs.array[:v.regs.top] {
-				c.visit(register)
-			}
+			c.bytes += frameSize * v.frames.Sp()
+			c.countStack(v.regs)
 		default:
 			t, _ := AsTable(v)
 			c.countTable(t)
 		}
+	}
+}
+
+// countUpvalue counts the whole stack of an open upvalue, which it keeps alive even
+// if its coroutine is lost. A closed one is cut loose from that stack.
+func (c *census) countUpvalue(upvalue *lua.Upvalue) {
+	layout := layoutOfUpvalue(upvalue)
+	if !upvalue.IsClosed() {
+		c.countStack(layout.reg)
+		return
+	}
+	layout.next, layout.reg = nil, nil
+	c.visit(upvalue.Value())
+}
+
+func (c *census) countStack(stack *registers) {
+	if c.stacks[stack] {
+		return
+	}
+	c.stacks[stack] = true
+	c.bytes += threadSize + valueSize*len(stack.array)
+	for _, register := range stack.array[:stack.top] {
+		c.visit(register)
 	}
 }
 

@@ -15,12 +15,12 @@ const (
 
 // coroutine is the part of a Thread that the main thread does not use.
 type coroutine struct {
-	status  Status
-	realm   *Realm
-	resumer *Thread
-	started bool
-	wanted  int // how many results the call of yield expects
-	counted int // the size that has been reserved
+	status   Status
+	realm    *Realm
+	resumer  *Thread
+	started  bool
+	wanted   int // how many results the call of yield expects
+	reserved int // of its size
 }
 
 // NewCoroutine returns a suspended coroutine that will run a Lua function.
@@ -36,14 +36,13 @@ func (t *Thread) NewCoroutine(body *Function) *Thread {
 
 // size returns the memory of the thread's own stacks.
 func (t *Thread) size() int {
-	const fixed, frameSize = 7 << 10, 80
-	return fixed + valueSize*len(t.regs.array) + frameSize*t.frames.Sp()
+	return threadSize + valueSize*len(t.regs.array) + frameSize*t.frames.Sp()
 }
 
 // reserveStack counts what a coroutine's stacks have grown by.
 func (t *Thread) reserveStack(co *Thread) {
-	if grown := co.size() - co.coroutine.counted; grown > 0 {
-		co.coroutine.counted += grown
+	if grown := co.size() - co.reserved; grown > 0 {
+		co.reserved += grown
 		t.Reserve(grown)
 	}
 }

@@ -210,8 +210,8 @@ func (t *Table) resize(m *Machine, arraySize, hashSize int) {
 			*built.place(m.Int(i+1), hashNumber(Number(i+1))) = t.array[i]
 		}
 	}
-	for i := len(t.nodes) - 1; i >= 0; i-- {
-		n := &t.nodes[i]
+	for i := range t.nodes {
+		n := &t.nodes[len(t.nodes)-1-i] // backwards, as in Lua
 		if m.Work(50); !n.live() {
 			continue
 		}

@@ -1,6 +1,9 @@
 package vm
 
-import "math/bits"
+import (
+	"math/bits"
+	"time"
+)
 
 // What each kind of object is counted as, in bytes.
 const (
@@ -11,59 +14,9 @@ const (
 	numberSize  = 16 // twice its own, as one number keeps a block of them alive
 	closureSize = 48
 	upvalueSize = 56
+	threadSize  = 7 << 10 // and its registers and frames
+	frameSize   = 80
 )
-
-// arena holds the first objects of a call that leaves nothing behind, which is
-// every script. It is used again by the next, so a usual call allocates nothing.
-type arena struct {
-	tables  slab[Table]
-	values  slab[Value]
-	nodes   slab[node]
-	strings slab[String]
-	numbers slab[Number]
-	bytes   slab[byte]
-}
-
-type slab[T any] struct {
-	items []T
-	used  int
-}
-
-// take returns n items, or nil if the slab has not that many left.
-func (s *slab[T]) take(n int) []T {
-	if n == 0 || n > len(s.items)-s.used {
-		return nil
-	}
-	s.used += n
-	return s.items[s.used-n : s.used : s.used]
-}
-
-func (s *slab[T]) reset() {
-	clear(s.items[:s.used])
-	s.used = 0
-}
-
-func newArena() *arena {
-	return &arena{
-		tables:  slab[Table]{items: make([]Table, 512)},
-		values:  slab[Value]{items: make([]Value, 4096)},
-		nodes:   slab[node]{items: make([]node, 2048)},
-		strings: slab[String]{items: make([]String, 4096)},
-		numbers: slab[Number]{items: make([]Number, 2048)},
-		bytes:   slab[byte]{items: make([]byte, 64<<10)},
-	}
-}
-
-func (a *arena) reset() {
-	a.tables.reset()
-	a.values.reset()
-	a.nodes.reset()
-	a.strings.reset()
-	a.numbers.used, a.bytes.used = 0, 0
-}
-
-// noArena is the arena of a call whose objects may outlive it. It is always full.
-var noArena = &arena{}
 
 var smallNumbers, shortStrings = func() (numbers [1024]Value, strings [256]Value) {
 	for i := range numbers {
@@ -115,12 +68,13 @@ func (m *Machine) box(text []byte) Value {
 		m.noteLongest(len(text))
 	}
 	m.budget -= stringSize
-	box := m.arena.strings.take(1)
-	if box == nil {
-		return String(viewString(text))
+	if len(text) <= 1<<10 { // the arena would keep a long one alive
+		if box := m.arena.strings.take(1); box != nil {
+			box[0] = String(viewString(text))
+			return pointing(shortStrings[0], &box[0])
+		}
 	}
-	box[0] = String(viewString(text))
-	return pointing(shortStrings[0], &box[0])
+	return String(viewString(text))
 }
 
 // bytes returns an empty slice with room for n bytes.
@@ -129,7 +83,7 @@ func (m *Machine) bytes(n int) []byte {
 	if room := m.arena.bytes.take(n); room != nil {
 		return room[:0]
 	}
-	return make([]byte, 0, n)
+	return allocate[byte](m, n, 1)[:0]
 }
 
 // appendString is append, with polls if s is long.
@@ -179,7 +133,7 @@ func (m *Machine) values(n int, first []Value) []Value {
 	m.Reserve(n * valueSize)
 	values := m.arena.values.take(n)
 	if values == nil {
-		values = make([]Value, n)
+		values = allocate[Value](m, n, valueSize)
 	}
 	for i := range values {
 		if m.Work(8); i < len(first) {
@@ -200,5 +154,23 @@ func (m *Machine) nodes(atLeast int) []node {
 	if nodes := m.arena.nodes.take(n); nodes != nil {
 		return nodes
 	}
-	return make([]node, n)
+	return allocate[node](m, n, nodeSize)
+}
+
+// allocate is make, for n items of a size. Clearing a huge block can take longer
+// than a KILL may wait, so another goroutine does it while this one polls.
+func allocate[T any](m *Machine, n, size int) []T {
+	if n*size < 16<<20 || m.paused || n > 1<<40 { // the last may panic, which only this goroutine recovers
+		return make([]T, n)
+	}
+	done := make(chan []T, 1)
+	go func() { done <- make([]T, n) }()
+	for {
+		select {
+		case items := <-done:
+			return items
+		case <-time.After(time.Millisecond):
+			m.Check(m.meter.Poll())
+		}
+	}
 }

@@ -189,29 +189,30 @@ func (c Constructor) Helper() *Function {
 	})
 }
 
-// fill stores the keyed fields and then the items, which it first gathers at the
-// start of args. So an item wins over a key that names its place, as in Lua.
+// fill stores a run. Lua stores items fifty at a time, so an item wins over a later
+// key that names its place, unless its batch was complete by then.
 func (c *Constructor) fill(t *Thread, table *Table, args []Value) {
-	items, rest := args[:0], args
+	const batch = 50
+	items := c.Offset
 	for _, key := range c.Fields {
 		switch key {
 		case Item:
-			items = append(items, rest[0])
+			table.array[items] = args[0]
+			items++
 		case Computed:
-			t.RawSet(table, rest[0], rest[1])
-			rest = rest[1:]
+			if index := integerKey(args[0]); index <= items-items%batch || index > items {
+				t.RawSet(table, args[0], args[1])
+			}
+			args = args[1:]
 		default:
-			table.SetKey(t.Machine, key, rest[0])
+			table.SetKey(t.Machine, key, args[0])
 		}
-		rest = rest[1:]
+		args = args[1:]
 	}
-	if items = append(items, rest...); len(items) == 0 {
-		return
-	}
-	if last := c.Offset + len(items); last > len(table.array) {
+	if last := items + len(args); last > len(table.array) {
 		table.resize(t.Machine, last, len(table.nodes))
 	}
-	copy(table.array[c.Offset:], items)
+	copy(table.array[items:], args)
 }
 
 // roundSize rounds a size up to four significant bits, as Lua's instruction for a

@@ -65,7 +65,7 @@ type frame struct {
 // upvalueLayout is the start of the library's type. It is never copied.
 type upvalueLayout struct {
 	next  *upvalueLayout
-	_     *registers
+	reg   *registers
 	index int
 }
 
@@ -80,6 +80,8 @@ func layoutOf(state *lua.LState) (*stateLayout, frameStack) {
 	field, _ := reflect.TypeFor[lua.LState]().FieldByName("stack")
 	return layout, reflect.NewAt(field.Type, unsafe.Pointer(&layout.stack)).Elem().Interface().(frameStack)
 }
+
+func layoutOfUpvalue(u *lua.Upvalue) *upvalueLayout { return (*upvalueLayout)(unsafe.Pointer(u)) }
 
 func (u *upvalueLayout) close() { (*lua.Upvalue)(unsafe.Pointer(u)).Close() }
 

@@ -141,7 +141,12 @@ func (m *Machine) end() {
 	if m.chain.cut {
 		m.chain.join()
 	}
-	m.ownArena.reset()
+	if m.longLived {
+		if m.total() > arenaLimit {
+			m.ownArena.emptyPools()
+		}
+		m.ownArena.reset()
+	}
 	m.Realm, m.meter = nil, nil
 }
 

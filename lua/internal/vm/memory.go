@@ -40,6 +40,10 @@ func (m *Machine) renew(pending int) {
 		return
 	}
 	m.allocated, m.budget = m.total(), allowance
+	if m.allocated > arenaLimit && m.arena != noArena {
+		m.arena.emptyPools()
+		m.arena = noArena
+	}
 	m.checkMemory(pending)
 	m.Work(allowance)
 }

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"math"
+
 	"github.com/tenon-server/tenon/lua/internal/number"
 )
 
@@ -113,7 +115,7 @@ func (t *Thread) RawSet(table *Table, key, v Value) { *t.writableSlot(table, key
 
 func (t *Thread) writableSlot(table *Table, key Value) *Value {
 	t.CheckWritable(table)
-	if n, ok := key.(Number); ok && n != n {
+	if n, ok := key.(Number); ok && math.IsNaN(float64(n)) {
 		t.Fault("table index is NaN")
 	} else if IsNil(key) {
 		t.Fault("table index is nil")

@@ -32,9 +32,9 @@ type (
 
 // The values that are not made anew.
 var (
-	Nil   Value = lua.LNil
-	True  Value = Bool(true)
-	False Value = Bool(false)
+	Nil   = lua.LNil
+	True  = Value(Bool(true))
+	False = Value(Bool(false))
 	// Null is cjson.null, the only userdata.
 	Null Value = null{}
 )

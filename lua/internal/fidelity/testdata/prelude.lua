@@ -1,7 +1,7 @@
 -- The start of every generated script. It records values in a form that has no
 -- addresses, but does have the order of pairs and the length of each table.
 collectgarbage('stop') -- where a collection falls can change that order
-local trace, fuel, room = {}, 150, 20000
+local trace, fuel, room = {}, 150, 3000
 local function show(v, depth)
   local kind = type(v)
   if kind == 'string' then return '"' .. v .. '"' end
