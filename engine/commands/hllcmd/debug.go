@@ -24,11 +24,10 @@ func pfdebug(c *engine.Call) error {
 	case engine.Is(subcommand, "decode") && s.Dense():
 		return resp.Error("ERR HLL encoding is not sparse")
 	case engine.Is(subcommand, "decode"):
-		text, err := s.Describe()
-		if err != nil {
+		if err := s.CheckSize(); err != nil {
 			return err
 		}
-		c.Reply.BulkString(text)
+		c.Reply.BulkString(s.Describe())
 	case engine.Is(subcommand, "todense"):
 		if _, err := densify(&value, s); err != nil {
 			return err

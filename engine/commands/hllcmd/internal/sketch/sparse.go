@@ -91,11 +91,12 @@ func (s Sketch) eachRun(visit func(first int, r run)) error {
 	return nil
 }
 
-// Describe spells out the runs of a sparse sketch, as PFDEBUG DECODE does.
-func (s Sketch) Describe() (string, error) {
+// Describe spells out the runs of a sparse sketch, even if they do not add up.
+func (s Sketch) Describe() string {
 	var words []string
-	err := s.eachRun(func(_ int, r run) {
-		switch {
+	for offset := HeaderSize; offset < len(s); {
+		var r run
+		switch r, offset = s.runAt(offset); {
 		case r.value > 0:
 			words = append(words, fmt.Sprintf("v:%d,%d", r.value, r.length))
 		case r.length <= maxShortZeros:
@@ -103,8 +104,8 @@ func (s Sketch) Describe() (string, error) {
 		default:
 			words = append(words, fmt.Sprintf("Z:%d", r.length))
 		}
-	})
-	return strings.Join(words, " "), err
+	}
+	return strings.Join(words, " ")
 }
 
 // spot is the run that holds a register.
