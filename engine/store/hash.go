@@ -96,19 +96,21 @@ func (h *Hash) Remove(field []byte) bool {
 
 // All returns the fields and values. The hash must not change meanwhile.
 func (h *Hash) All() iter.Seq2[[]byte, []byte] {
-	c, p := h.large(), packed(h.bytes())
-	return func(yield func(field, value []byte) bool) {
-		if c != nil {
-			for pair := range c.table.All() {
-				if !yield(pair.Key(), pair.value()) {
-					return
-				}
-			}
-		}
-		for at := 0; at < len(p); at = p.skip(at, 2) {
-			if !yield(p.pairAt(at)) {
+	return func(yield func(field, value []byte) bool) { h.all(yield) }
+}
+
+func (h *Hash) all(yield func(field, value []byte) bool) {
+	if c := h.large(); c != nil {
+		for pair := range c.table.All() {
+			if !yield(pair.Key(), pair.value()) {
 				return
 			}
+		}
+		return
+	}
+	for p, at := packed(h.bytes()), 0; at < len(p); at = p.skip(at, 2) {
+		if !yield(p.pairAt(at)) {
+			return
 		}
 	}
 }
