@@ -13,9 +13,7 @@ const rawIDSize = 16
 
 func (e *Encoder) stream(s *store.Stream) {
 	e.count(s.Blocks())
-	for run := range s.Runs() {
-		e.block(run)
-	}
+	s.EachRun(e.block)
 	history := s.History()
 	e.count(s.Len())
 	e.id(history.LastID)

@@ -18,8 +18,8 @@ func (r *Ref) Pinned() Ref { return Ref{db: nowhere, key: r.key, entry: r.load()
 // InArrivalOrder reports whether the set lists its members as they were added.
 func (s *Set) InArrivalOrder() bool { return s.Packed() && readPackedSet(s.bytes()).width == 0 }
 
-// Runs returns the entries a block at a time. The stream must not change meanwhile.
-func (s *Stream) Runs() iter.Seq[stream.Cursor] { return s.read().log.Runs() }
+// EachRun visits the entries a block at a time. The stream must not change meanwhile.
+func (s *Stream) EachRun(visit func(stream.Cursor)) { s.read().log.EachRun(visit) }
 
 // Owned returns the IDs of the consumer's pending entries, which must not change meanwhile.
 func (c *Consumer) Owned() iter.Seq2[stream.ID, struct{}] { return c.pending.In(stream.All) }

@@ -1,12 +1,8 @@
 package stream
 
-import "iter"
-
-// Runs returns the entries a block at a time. The log must not change meanwhile.
-func (l *Log) Runs() iter.Seq[Cursor] {
-	return func(yield func(Cursor) bool) {
-		for b := l.head; b != nil && yield(Cursor{Len: len(b.starts), block: b, step: +1}); {
-			b = b.next
-		}
+// EachRun visits the entries a block at a time. The log must not change meanwhile.
+func (l *Log) EachRun(visit func(Cursor)) {
+	for b := l.head; b != nil; b = b.next {
+		visit(Cursor{Len: len(b.starts), block: b, step: +1})
 	}
 }
