@@ -26,7 +26,14 @@ type module struct {
 	uses    int
 }
 
-func compile(ctx context.Context, engine wazero.Runtime, code []byte) (*module, error) {
+// compile uses one goroutine, so that a module that makes the compiler panic
+// cannot take the server with it.
+func compile(ctx context.Context, engine wazero.Runtime, code []byte) (_ *module, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = invalidModule(code, fmt.Errorf("the compiler failed on it: %v", cause))
+		}
+	}()
 	metered, err := meter.Instrument(code)
 	if err != nil {
 		return nil, invalidModule(code, err)
@@ -34,7 +41,7 @@ func compile(ctx context.Context, engine wazero.Runtime, code []byte) (*module, 
 	if err := checkLinks(engine, metered); err != nil {
 		return nil, err
 	}
-	compiled, err := compileNative(ctx, engine, metered.Binary)
+	compiled, err := engine.CompileModule(ctx, metered.Binary)
 	if err != nil {
 		return nil, invalidModule(code, err)
 	}
@@ -44,17 +51,6 @@ func compile(ctx context.Context, engine wazero.Runtime, code []byte) (*module, 
 		return nil, err
 	}
 	return m, nil
-}
-
-// compileNative uses one goroutine, so that a module that makes the compiler
-// panic cannot take the server with it.
-func compileNative(ctx context.Context, engine wazero.Runtime, binary []byte) (_ wazero.CompiledModule, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the compiler failed on it: %v", cause)
-		}
-	}()
-	return engine.CompileModule(ctx, binary)
 }
 
 func (m *module) close() {

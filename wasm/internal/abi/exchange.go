@@ -25,7 +25,7 @@ const (
 	// argumentSize is what the server holds for an argument, beyond its bytes.
 	argumentSize = 24 + resp.MaxFloatLen
 	// keptBuffer is the largest buffer that is kept from one call to the next.
-	keptBuffer = 1 << 20
+	keptBuffer = 4 << 20
 )
 
 // Exchange carries one guest's side of a call: its input, its commands and its

@@ -7,6 +7,8 @@
 // stack, leaves long copies to the host, and has bounded tables. It computes
 // what the original computes.
 //
+// Code from Go's compiler first goes through package gocode.
+//
 // The meter checks all that its own safety needs: it refuses every opcode that
 // it does not know, and every index that would reach what it adds. Type checking
 // is left to the compiler.
