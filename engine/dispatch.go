@@ -46,6 +46,10 @@ func (e *Engine) dispatch(s *Session, args [][]byte) bool {
 		e.execute(c)
 	}
 	c.prepared.discard()
+	if s.preparing { // it was postponed
+		e.commit(s)
+		return false
+	}
 	e.endReply(s, start)
 	if !duringCall {
 		e.commit(s)

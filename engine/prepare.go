@@ -47,6 +47,19 @@ func (e *Engine) prepare(c *Call) bool {
 	if work == nil {
 		return false
 	}
+	e.startWork(s, work)
+	return true
+}
+
+// Postpone parks the session while more work is done, and then runs the command
+// again, with that work as what is Prepared. The command must be NoScript and
+// NoMulti. Its handler returns the result, having written and changed nothing.
+func (c *Call) Postpone(work Work) error {
+	c.Engine.startWork(c.Session, work)
+	return errBlocked
+}
+
+func (e *Engine) startWork(s *Session, work Work) {
 	s.preparing = true
 	e.background.Go(func() {
 		result, err := work(e.ctx)
@@ -59,5 +72,4 @@ func (e *Engine) prepare(c *Call) bool {
 		e.enqueue(s)
 		e.run()
 	})
-	return true
 }
