@@ -3,33 +3,55 @@ package functions
 import (
 	"context"
 	"log/slog"
-	"time"
+	"slices"
+
+	"github.com/tenon-server/tenon/engine/resp"
 )
 
-// DryRun holds the throwaway copies of the libraries that one call enters. Each is
+// maxCopies bounds the libraries of a dry run, each of which costs it an attempt.
+const maxCopies = 32
+
+const errNotCopied resp.Error = "ERR The dry run has no copy of a library that it needs"
+
+// DryRun holds throwaway copies of libraries, for one attempt at a call. Each is
 // loaded afresh from its code, so the call neither sees nor changes the state of
-// an installed library. The owner must Close it.
+// an installed library.
+//
+// Nothing can foresee which libraries a call will enter, and loading one in the
+// middle of it would hold up the engine. So an attempt that needs another copy is
+// stopped, and the caller makes a new DryRun from Wanted.
 type DryRun struct {
-	loader Loader
-	limits Limits
-	copies map[*Library]*Library // by original
+	originals []*Library
+	copies    []*Library // of the first originals
 }
 
-// NewDryRun returns a DryRun whose copies are loaded under limits.
-func (l *Loader) NewDryRun(limits Limits) *DryRun {
+// NewDryRun loads copies of libraries. It reads only their code, which never
+// changes. The caller must Close the result.
+func (l *Loader) NewDryRun(ctx context.Context, originals []*Library, limits Limits) (*DryRun, error) {
+	if len(originals) > maxCopies {
+		return nil, resp.Errorf("ERR A dry run can enter at most %d libraries", maxCopies)
+	}
 	quiet := *l
 	quiet.logger = slog.New(slog.DiscardHandler)
-	return &DryRun{loader: quiet, limits: limits, copies: map[*Library]*Library{}}
+	d := &DryRun{originals: slices.Clone(originals)}
+	for _, original := range originals {
+		library, err := quiet.Load(ctx, original.Code, limits)
+		if err != nil {
+			d.Close()
+			return nil, err
+		}
+		d.copies = append(d.copies, library)
+	}
+	return d, nil
 }
 
-// Prepare copies a library before the call, off the engine. It reads only the
-// library's code, which never changes.
-func (d *DryRun) Prepare(ctx context.Context, original *Library) error {
-	library, err := d.loader.Load(ctx, original.Code, d.limits)
-	if err == nil {
-		d.copies[original] = library
+// Wanted returns the libraries that the next attempt needs, or nil if this one
+// had all that it needed.
+func (d *DryRun) Wanted() []*Library {
+	if len(d.originals) == len(d.copies) {
+		return nil
 	}
-	return err
+	return d.originals
 }
 
 // Close frees the copies.
@@ -37,66 +59,20 @@ func (d *DryRun) Close() {
 	for _, library := range d.copies {
 		library.Close()
 	}
-	clear(d.copies)
 }
 
-// standIn returns a function that runs a copy of fn, and has statistics of its own.
-func (d *DryRun) standIn(fn *Function) *Function {
-	standIn := &Function{Declaration: fn.Declaration, Library: fn.Library}
-	standIn.Body = copiedBody{d, fn}
-	return standIn
-}
-
-type copiedBody struct {
-	dryRun   *DryRun
-	original *Function
-}
-
-func (b copiedBody) Run(call *Call) error {
-	d, original := b.dryRun, b.original.Library
-	if d.copies[original] == nil {
-		library, err := d.loadDuring(call, original.Code)
-		if err != nil {
-			return call.Stop(err)
-		}
-		d.copies[original] = library
+// copyOf finds the copy of an installed function. It goes by names, so that a
+// library that is replaced again and again cannot keep a dry run from ending.
+func (d *DryRun) copyOf(fn *Function) (*Function, error) {
+	i := slices.IndexFunc(d.originals, func(original *Library) bool { return original.Name == fn.Library.Name })
+	if i < 0 {
+		d.originals = append(d.originals, fn.Library)
+		return nil, errNotCopied
 	}
-	for _, fn := range d.copies[original].Functions {
-		if fn.Name == b.original.Name {
-			return fn.Body.Run(call)
+	for _, copied := range d.copies[i].Functions {
+		if copied.Name == fn.Name {
+			return copied, nil
 		}
 	}
-	return ErrNotFound // it registers other functions each time
-}
-
-// loadDuring copies a library that nothing could foresee the call entering. A
-// compiler does not poll, so it works on a goroutine while the call waits.
-func (d *DryRun) loadDuring(call *Call, code []byte) (*Library, error) {
-	type outcome struct {
-		library *Library
-		err     error
-	}
-	ctx, abandon := context.WithCancel(context.Background())
-	defer abandon()
-	loaded := make(chan outcome)
-	go func() {
-		library, err := d.loader.Load(ctx, code, d.limits)
-		select {
-		case loaded <- outcome{library, err}:
-		case <-ctx.Done():
-			if err == nil {
-				library.Close()
-			}
-		}
-	}()
-	for {
-		select {
-		case result := <-loaded:
-			return result.library, result.err
-		case <-time.After(time.Millisecond):
-			if err := call.Poll(); err != nil {
-				return nil, err
-			}
-		}
-	}
+	return nil, resp.Errorf("ERR The dry run's copy of '%s' has no function '%s'. Try again", fn.Library.Name, fn.Name)
 }

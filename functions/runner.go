@@ -66,17 +66,19 @@ func NewRunner(host Host, libraries *Libraries, logger *slog.Logger) *Runner {
 
 // Run makes a top-level call. After an error, what was written to reply must be
 // discarded.
-func (r *Runner) Run(in *Invocation, reply resp.Writer) error {
-	flags := in.Function.Flags
+func (r *Runner) Run(in *Invocation, reply resp.Writer) (err error) {
+	fn := in.Function
+	if in.DryRun != nil {
+		if fn, err = in.DryRun.copyOf(fn); err != nil {
+			return err
+		}
+	}
+	flags := fn.Flags
 	if in.ReadOnly {
 		if !flags.Has(NoWrites | Undeclared) {
 			return errWriteFlag
 		}
 		flags |= NoWrites
-	}
-	fn := in.Function
-	if in.DryRun != nil {
-		fn = in.DryRun.standIn(fn)
 	}
 	r.command, r.chain.limits, r.chain.stop, r.chain.killed = in.Command, in.Limits, nil, false
 	r.chain.trace, r.chain.dryRun = in.Trace, in.DryRun
@@ -116,7 +118,9 @@ func (r *Runner) runNested(caller *Call, name []byte, keys, args [][]byte, reply
 		return false, resp.Errorf("ERR Function calls are nested more than %d deep", MaxDepth)
 	}
 	if r.chain.dryRun != nil {
-		callee = r.chain.dryRun.standIn(callee)
+		if callee, err = r.chain.dryRun.copyOf(callee); err != nil {
+			return false, r.chain.stopWith(err)
+		}
 	}
 	rolledBack, err = r.run(callee, callee.Flags|caller.flags&NoWrites, keys, args, reply)
 	callee.Stats.Latency.Add(r.now() - began)

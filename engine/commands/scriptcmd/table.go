@@ -51,7 +51,7 @@ var Family = engine.Family{Group: "scripting", Category: acl.Scripting, Commands
 		{Name: "kill", Arity: 2, Flags: urgent, Run: kill, Summary: "Stops the running script or function, and undoes its writes."},
 
 		{Name: "trace", Arity: -4, Flags: readWrite, Keys: traced, Run: functionTrace, Usage: callUsage, Summary: "Calls a function, and reports each thing that it did."},
-		{Name: "dryrun", Arity: -4, Flags: readWrite, Keys: traced, Prepare: prepareDryRun, Run: functionDryRun, Usage: callUsage, Summary: "Traces a call on a throwaway copy of the library, then undoes it."},
+		{Name: "dryrun", Arity: -4, Flags: readWrite | engine.NoMulti, Keys: traced, Prepare: prepareDryRun, Run: functionDryRun, Usage: callUsage, Summary: "Traces a call on a throwaway copy of the library, then undoes it."},
 		{Name: "info", Arity: 2, Flags: urgent, Run: functionInfo, Summary: "Gives each library's language, size, checksum, load time and functions."},
 		{Name: "logs", Arity: -2, Flags: urgent | engine.SkipMonitor, Run: functionLogs, Usage: "[<cursor>]", Summary: "Gives the latest lines that scripts and functions logged."},
 		{Name: "metrics", Arity: 2, Flags: urgent, Run: functionMetrics, Summary: "Gives the calls and latency of each function, and the memory of each library."},

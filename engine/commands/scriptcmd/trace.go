@@ -9,46 +9,78 @@ import (
 	"github.com/tenon-server/tenon/functions"
 )
 
-func functionTrace(c *engine.Call) error { return trace(c, nil) }
+func functionTrace(c *engine.Call) error {
+	in, err := parseTraced(c)
+	if err == nil {
+		report(c, in)
+	}
+	return err
+}
 
-// prepareDryRun copies the function's library off the engine. If the function is
-// another by the time of the call, as it can be in a transaction, the call makes
-// the copy that it needs.
+func parseTraced(c *engine.Call) (*functions.Invocation, error) {
+	function, keys, err := findFunction(c, c.Args[2:])
+	if err != nil {
+		return nil, err
+	}
+	in := invocation(c, function, c.Args[4:], keys)
+	in.Trace = new(functions.Trace)
+	return in, nil
+}
+
 func prepareDryRun(c *engine.Call) engine.Work {
-	function, _, invalid := findFunction(c, c.Args[2:])
-	dryRun := c.Engine.Loader.NewDryRun(loadLimits(c))
+	in, err := parseTraced(c)
+	if err != nil {
+		return nil
+	}
+	return copyLibraries(c, in.Function.Library)
+}
+
+func copyLibraries(c *engine.Call, libraries ...*functions.Library) engine.Work {
+	loader, limits := c.Engine.Loader, loadLimits(c)
 	return func(ctx context.Context) (engine.Result, error) {
-		if invalid != nil {
-			return dryRun, nil //nolint:nilerr // the handler looks again, and reports it
+		dryRun, err := loader.NewDryRun(ctx, libraries, limits)
+		if err != nil {
+			return nil, err
 		}
-		return dryRun, dryRun.Prepare(ctx, function.Library)
+		return dryRun, nil
 	}
 }
 
 func functionDryRun(c *engine.Call) error {
-	dryRun, err := c.Prepared()
-	defer dryRun.Close()
+	in, err := parseTraced(c)
 	if err != nil {
 		return err
 	}
-	return trace(c, dryRun.(*functions.DryRun))
+	result, err := c.Prepared()
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	in.DryRun = result.(*functions.DryRun)
+	retract := mark(c)
+	report(c, in)
+	if wanted := in.DryRun.Wanted(); wanted != nil {
+		retract()
+		return c.Postpone(copyLibraries(c, wanted...))
+	}
+	return nil
 }
 
-// trace replies with a report, even of a call that fails.
-func trace(c *engine.Call, dryRun *functions.DryRun) error {
-	function, keys, err := findFunction(c, c.Args[2:])
-	if err != nil {
-		return err
-	}
-	in := invocation(c, function, c.Args[4:], keys)
-	in.Trace, in.DryRun = new(functions.Trace), dryRun
+// mark returns a function that takes back what the command writes from now on.
+func mark(c *engine.Call) (retract func()) {
+	out := c.Reply.(*resp.Buffer) // no script can send these commands, so it is a session's output
+	start := len(out.Bytes)
+	return func() { out.Bytes = out.Bytes[:start] }
+}
 
-	w := c.Reply.(*resp.Buffer) // no script can send this command, so it is a session's output
+// report makes a traced call, and describes it even if it fails.
+func report(c *engine.Call, in *functions.Invocation) {
+	w := c.Reply
 	w.Map(5)
 	resp.Field(w, "reply")
-	start := len(w.Bytes)
+	retract := mark(c)
 	if err := c.Engine.Runner.Run(in, w); err != nil {
-		w.Bytes = w.Bytes[:start]
+		retract()
 		w.Null()
 		resp.Field(w, "error").BulkString(err.Error())
 	} else {
@@ -61,7 +93,6 @@ func trace(c *engine.Call, dryRun *functions.DryRun) error {
 	for i := range steps {
 		describeStep(w, &steps[i])
 	}
-	return nil
 }
 
 func describeStep(w resp.Writer, step *functions.Step) {
