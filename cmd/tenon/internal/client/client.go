@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -46,10 +45,9 @@ func (t Target) options() (*redis.Options, error) {
 	if t.URL != "" {
 		var err error
 		if options, err = redis.ParseURL(t.URL); err != nil {
-			if _, quotesPassword := errors.AsType[*url.Error](err); quotesPassword {
-				err = errors.New("it is malformed")
-			}
-			return nil, fmt.Errorf("the URL in --url or %s: %w\nWrite it as redis://[user:password@]host[:port][/database]", URLVariable, err)
+			// The parser's error may quote the password.
+			return nil, fmt.Errorf("the URL in --url or %s is malformed\nWrite it as redis://[user:password@]host[:port][/database], "+
+				"with %%-escapes in the password", URLVariable)
 		}
 	}
 	options.Username = cmp.Or(t.User, options.Username)
