@@ -182,6 +182,16 @@ func TestDamagedFiles(t *testing.T) {
 	}
 }
 
+func TestFalseSizeHints(t *testing.T) {
+	long := "\x00\x01k" + text(strings.Repeat("v", 1<<20))
+	for _, hint := range []int{0, 100_000, math.MaxInt32} {
+		s, _ := load(t, fileOf("\xfb"+length(hint)+"\x00"+long))
+		if cursor := s.DB(0).Scan(0, 10, func([]byte, store.Kind) {}); cursor != 0 || s.DB(0).Len() != 1 {
+			t.Errorf("with a hint of %d, there are %d keys and the cursor is %d", hint, s.DB(0).Len(), cursor)
+		}
+	}
+}
+
 func TestEveryCutIsNoticed(t *testing.T) {
 	file := readFile(t, "testdata/redis-8.8.0.rdb")
 	for cut := 1; cut <= len(file); cut += 1 + cut/16 {

@@ -111,10 +111,12 @@ func distinct(added bool) {
 	}
 }
 
+// usualElement is a size in bytes that few keys, fields or members fall below.
+const usualElement = 8
+
 // start begins a collection whose count comes next, and returns that. The count may
 // be false, so the room that is made for it is in proportion to the input.
 func (d *decoder) start(kind store.Kind) uint64 {
-	const usualElement = 8 // bytes
 	count := d.length()
 	d.builder.Start(kind, int(min(count, uint64(max(0, d.left())/usualElement))))
 	return count

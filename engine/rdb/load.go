@@ -33,7 +33,7 @@ func Load(r io.Reader, size int64, into *store.Store) (Contents, error) {
 	if !buffered {
 		source = bufio.NewReaderSize(r, 4*chunk)
 	}
-	l := &loader{store: into, db: into.DB(0), use: store.UnknownUse}
+	l := &loader{store: into, db: into.DB(0), use: store.UnknownUse, reserved: map[*store.DB]int{}}
 	l.input = input{source: source, size: size, maxString: math.MaxInt32, allowance: math.MaxInt64}
 	l.contents.Aux = map[string]string{}
 	err := l.run(l.file)
@@ -52,6 +52,9 @@ type loader struct {
 	db       *store.DB
 	contents Contents
 
+	reserved    map[*store.DB]int // keys
+	allReserved int64
+
 	key     []byte
 	inValue bool
 	// These come in records of their own, and apply to the next key.
@@ -66,6 +69,11 @@ func (l *loader) file() {
 			l.keyAndValue(op)
 		} else {
 			l.record(op)
+		}
+	}
+	for db, keys := range l.reserved {
+		if db.Len() < keys/2 {
+			db.Resize(db.Len())
 		}
 	}
 	l.release()
@@ -113,11 +121,12 @@ func (l *loader) record(op byte) {
 		}
 		l.db = l.store.DB(int(index))
 	case opSlotSizes:
-		l.length() // the slot, and then the same as a size hint
-		fallthrough
+		l.length() // the slot,
+		l.length() // its keys,
+		l.length() // and those that expire
 	case opSizeHint:
-		l.length()
-		l.length()
+		l.reserve(l.length())
+		l.length() // the keys that expire
 	case opAux:
 		if name := string(l.string()); name != libraryAux {
 			l.contents.Aux[name] = string(l.string())
@@ -132,6 +141,16 @@ func (l *loader) record(op byte) {
 		unsupported("data of the module type %s", moduleName(l.length()))
 	default:
 		l.refuse(op)
+	}
+}
+
+// reserve makes room for a database's keys, which saves moving them as they come.
+// The hints may be false, so together they get room in proportion to the input.
+func (l *loader) reserve(keys uint64) {
+	if l.db.Len() == 0 && keys <= uint64(max(0, l.left()/usualElement-l.allReserved)) {
+		l.db.Resize(int(keys))
+		l.reserved[l.db] = int(keys)
+		l.allReserved += int64(keys)
 	}
 }
 

@@ -293,6 +293,17 @@ func (r *Ref) Adopt(b *Builder, expireAt int64, use Use) {
 	r.replace(next, next.footprint())
 }
 
+// Resize rebuilds the table of keys with room for n, in a store that is being loaded.
+// It must end up with about that many, or be resized again.
+func (db *DB) Resize(n int) {
+	var keys table.Table[*entry]
+	keys.Reserve(n)
+	for e := range db.keys.All() {
+		keys.Insert(table.HashOf(e.Key()), e)
+	}
+	db.keys = keys
+}
+
 // Unobserved is the Observer of a store that nobody watches.
 type Unobserved struct{}
 
