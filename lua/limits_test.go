@@ -94,19 +94,22 @@ var memoryHogs = map[string]string{
 	"under pcall":       "while true do pcall(string.rep, 'x', 2^30) end",
 }
 
-func TestMemoryLimit(t *testing.T) {
-	server := start(t, "script-memory-limit", fmt.Sprint(memoryLimit))
-	for name, script := range memoryHogs {
+// expectStops runs each script after a write, which the stop must undo.
+func expectStops(t *testing.T, server *enginetest.Server, scripts map[string]string, want string) {
+	for name, script := range scripts {
 		t.Run(name, func(t *testing.T) {
 			conn := server.Dial(t)
 			capMemory(t)
-			conn.Send("EVAL", "redis.call('SET', 'written', 1) "+script, "0")
-			if reply := conn.Receive().String(); !enginetest.Matches(outOfMemory, reply) {
+			if reply := conn.Do("EVAL", "redis.call('SET', 'written', 1) "+script, "0").String(); !enginetest.Matches(want, reply) {
 				t.Errorf("got %.200s", reply)
 			}
 			conn.Expect(":0", "DBSIZE")
 		})
 	}
+}
+
+func TestMemoryLimit(t *testing.T) {
+	expectStops(t, start(t, "script-memory-limit", fmt.Sprint(memoryLimit)), memoryHogs, outOfMemory)
 }
 
 func TestOnlyLiveMemoryCounts(t *testing.T) {
@@ -188,18 +191,7 @@ var spinners = map[string]string{
 }
 
 func TestTimeLimit(t *testing.T) {
-	server := start(t, "script-time-limit", "30")
-	for name, script := range spinners {
-		t.Run(name, func(t *testing.T) {
-			conn := server.Dial(t)
-			capMemory(t)
-			conn.Send("EVAL", "redis.call('SET', 'written', 1) "+script, "0")
-			if reply := conn.Receive().String(); !enginetest.Matches(outOfTime, reply) {
-				t.Errorf("got %.200s", reply)
-			}
-			conn.Expect(":0", "DBSIZE")
-		})
-	}
+	expectStops(t, start(t, "script-time-limit", "30"), spinners, outOfTime)
 }
 
 func TestKill(t *testing.T) {

@@ -202,12 +202,15 @@ func (d *jsonDecoder) string() {
 
 // plainRun reads up to a quote, an escape or the end.
 func (d *jsonDecoder) plainRun() string {
-	start, end := d.pos, d.pos
-	for ; end < len(d.text) && d.text[end] != '"' && d.text[end] != '\\' && d.text[end] != 0; end++ {
-		d.thread.Work(2)
+	const piece = 32 << 10
+	text, start, end := d.text, d.pos, d.pos
+	for ; end < len(text) && text[end] != '"' && text[end] != '\\' && text[end] != 0; end++ {
+		if end%piece == 0 {
+			d.thread.Work(piece)
+		}
 	}
 	d.pos = end
-	return d.text[start:end]
+	return text[start:end]
 }
 
 func (d *jsonDecoder) escape(text *vm.Buffer) (fault jsonToken) {

@@ -153,12 +153,14 @@ const (
 func (e *jsonEncoder) string(s string) {
 	const piece = 32 << 10
 	e.out.Grow(len(s) + len(`""`))
+	if len(s) <= 64 && plainPrefix(s) == len(s) {
+		e.out.Bytes = append(append(append(e.out.Bytes, '"'), s...), '"')
+		return
+	}
 	e.out.AddByte('"')
 	for s != "" {
-		plain, most := 0, min(len(s), piece)
-		for plain < most && jsonEscapes[s[plain]] == "" {
-			plain++
-		}
+		most := min(len(s), piece)
+		plain := plainPrefix(s[:most])
 		e.thread.Work(10 + plain)
 		if e.out.Add(s[:plain]); plain < most {
 			e.out.Add(jsonEscapes[s[plain]])
@@ -167,4 +169,14 @@ func (e *jsonEncoder) string(s string) {
 		s = s[plain:]
 	}
 	e.out.AddByte('"')
+}
+
+// plainPrefix returns how many bytes at the start of s need no escape.
+func plainPrefix(s string) int {
+	for i := range len(s) {
+		if jsonEscapes[s[i]] != "" {
+			return i
+		}
+	}
+	return len(s)
 }

@@ -166,6 +166,14 @@ func (t *Table) place(key Value, hash uint32) *Value {
 // rehash resizes a full table for its entries and one more key. The array gets
 // the largest power of two that it would fill more than half of.
 func (t *Table) rehash(m *Machine, extra Value) {
+	if len(t.array)+len(t.nodes) == 0 { // most rehashes are of a new table
+		if integerKey(extra) == 1 {
+			t.array = m.values(1, nil)
+		} else {
+			t.nodes, t.free = m.nodes(1), 1
+		}
+		return
+	}
 	var upTo [maxArrayBits + 1]int32 // integer keys, by the power of two that they need
 	entries, integers := 0, 0
 	count := func(integer int) {

@@ -56,7 +56,28 @@ func (m *Machine) String(s string) Value {
 	if len(s) == 1 {
 		return shortStrings[s[0]]
 	}
+	if a := m.arena; len(s) <= 64 && len(s) < len(a.bytes.items)-a.bytes.used && a.strings.used < len(a.strings.items) {
+		// The usual case, in one step. The arena is too small to matter to the limit.
+		text, box := a.bytes.items[a.bytes.used:][:len(s)], &a.strings.items[a.strings.used]
+		a.bytes.used += copy(text, s)
+		a.strings.used++
+		m.budget -= stringSize + len(s)
+		*box = String(viewString(text))
+		return pointing(shortStrings[0], box)
+	}
+	if m.arena == noArena && len(s) <= len(tinyString{}.bytes) {
+		m.Reserve(2 * stringSize)
+		tiny := new(tinyString)
+		tiny.text = String(viewString(append(tiny.bytes[:0], s...)))
+		return pointing(shortStrings[0], &tiny.text)
+	}
 	return m.box(m.appendString(m.bytes(len(s)), s))
+}
+
+// tinyString makes one allocation of a string and its bytes.
+type tinyString struct {
+	text  String
+	bytes [16]byte
 }
 
 // Bytes is String for bytes.

@@ -195,6 +195,10 @@ func textLength(v Value) int {
 // concat joins the arguments from the right: each run of strings and numbers at
 // once, and any other value through a metamethod.
 func concat(t *Thread) int {
+	var scratch [128]byte
+	if text, ok := joinShort(scratch[:0], t.Args()); ok {
+		return t.Return(t.Bytes(text))
+	}
 	for count := t.Count(); count > 1; count = t.Count() {
 		args := t.Args()
 		first, size := count, 0
@@ -215,6 +219,21 @@ func concat(t *Thread) int {
 		t.Push(joined)
 	}
 	return 1
+}
+
+// joinShort is the usual concatenation, of strings and numbers that fit in text.
+func joinShort(text []byte, parts []Value) ([]byte, bool) {
+	for _, part := range parts {
+		room := cap(text) - len(text)
+		if s, ok := part.(String); ok && len(s) <= room {
+			text = append(text, s...)
+		} else if n, ok := part.(Number); ok && MaxNumberLength <= room {
+			text = number.Append(text, float64(n))
+		} else {
+			return nil, false
+		}
+	}
+	return text, true
 }
 
 func (m *Machine) join(parts []Value, size int) Value {
