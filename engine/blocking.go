@@ -123,7 +123,11 @@ func (e *Engine) retry(s *Session) {
 	*c = Call{Args: b.args, Reply: &s.out, DB: s.DB, Engine: e, Session: s, Command: b.command, retry: true}
 	e.begin(s)
 	start := e.startReply(s)
-	e.execute(c)
+	if err := e.checkUser(c); err != nil { // the rules may have changed meanwhile
+		s.out.Error(e.reject(c, err).Error())
+	} else {
+		e.execute(c)
+	}
 	if len(s.out.Bytes) > start {
 		e.endReply(s, start)
 		e.resumeSession(s)

@@ -21,7 +21,10 @@ type Command struct {
 	// Categories adds to those that follow from Flags and from the Family.
 	Categories acl.Category
 	Keys       Keys
-	Run        Handler
+	// ReadsAnyKey, if set, reports whether these arguments read keys that they do not name.
+	ReadsAnyKey func(args [][]byte) bool
+	Channels    ChannelArgs
+	Run         Handler
 	// Prepare, if set, does slow work off the engine before Run.
 	Prepare Preparer
 	Summary string
@@ -37,6 +40,7 @@ type Command struct {
 	Group    string
 	Stats    CommandStats
 	byName   index
+	id       int // its place in Table.All
 }
 
 // CommandStats counts a command's calls.

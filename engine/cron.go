@@ -78,7 +78,8 @@ func (c *cron) expire() bool {
 	return false
 }
 
-// survey updates the rates, and looks after the clients that are behind with their output.
+// survey updates the rates, and looks after the clients that are behind with their
+// output, or idle for too long.
 func (c *cron) survey() {
 	e := c.engine
 	rate := float64(max(0, e.Stats.Commands-c.commands)) / (e.clock.now - c.surveyed).Seconds()
@@ -88,6 +89,13 @@ func (c *cron) survey() {
 	for _, s := range e.sessions {
 		if s.unsent > 0 {
 			s.wake()
+		} else if limit := e.Config.IdleTimeout; limit > 0 && e.clock.now-s.active > limit && !s.waiting() {
+			s.Drop()
 		}
 	}
+}
+
+// waiting reports whether the session is silent because it waits for the server.
+func (s *Session) waiting() bool {
+	return s.parked() || s.queued || s.subscribed || s.monitoring || s.engine.suspended == s || len(s.out.Bytes) > 0
 }

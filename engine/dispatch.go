@@ -18,6 +18,11 @@ func (e *Engine) dispatch(s *Session, args [][]byte) bool {
 	}
 	*c = Call{Args: args, Reply: &s.out, DB: s.DB, Engine: e, Session: s, Command: e.Commands.Find(args)}
 	s.LastCommand, s.active = c.Command, e.clock.now
+	if c.Command == nil && speaksHTTP(args) {
+		e.Logger.Warn("dropped a client that speaks HTTP, as a web page that attacks the server would", "addr", s.Addr)
+		s.Drop()
+		return false
+	}
 	if !duringCall {
 		e.begin(s)
 		e.makeRoom(s)

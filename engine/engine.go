@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/config"
 	"github.com/tenon-server/tenon/engine/pubsub"
 	"github.com/tenon-server/tenon/engine/slowlog"
@@ -45,6 +46,7 @@ type Engine struct {
 	Config     config.Config
 	Commands   *Table
 	Store      *store.Store
+	Users      *acl.Users
 	PubSub     pubsub.Hub[*Session]
 	Libraries  functions.Libraries
 	Scripts    *functions.Scripts
@@ -102,6 +104,7 @@ func New(options Options) *Engine {
 	}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.host.engine = e
+	e.Users = acl.NewUsers(e.Commands.forACL())
 	e.Store = store.New(options.Config.Databases, (*observer)(e))
 	callLogger := slog.New(slog.NewMultiHandler(options.Logger.Handler(), e.CallLog))
 	e.Loader = functions.NewLoader(options.Runtimes, callLogger)
@@ -114,6 +117,13 @@ func New(options Options) *Engine {
 
 // Reconfigure puts a new configuration into effect.
 func (e *Engine) Reconfigure(c config.Config) {
+	if c.RequirePass != e.Config.RequirePass {
+		rule := "nopass"
+		if c.RequirePass != "" {
+			rule = ">" + c.RequirePass
+		}
+		_ = e.Users.Set(acl.DefaultName, "resetpass", rule) // any text is a valid password
+	}
 	e.Config = c
 	e.Store.Usage = store.Usage{
 		Frequency:    c.MaxMemoryPolicy.Order == config.LeastFrequent,

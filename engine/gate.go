@@ -25,6 +25,9 @@ func (e *Engine) admit(c *Call) error {
 	if c.Replayed() {
 		return nil
 	}
+	if err := e.checkUser(c); err != nil {
+		return err
+	}
 	if err := e.checkContext(c); err != nil {
 		return err
 	}

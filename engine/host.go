@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/engine/store"
 	"github.com/tenon-server/tenon/functions"
@@ -86,6 +87,7 @@ func (h *host) call(args [][]byte, reply resp.Writer) *Call {
 
 func (h *host) Exec(args [][]byte, reply resp.Writer) error {
 	e, c := h.engine, h.call(args, reply)
+	defer e.exitOnPanic() // or the runtime would take it for the guest's
 	e.clock.tick()
 	err := e.admit(c)
 	if err != nil {
@@ -107,7 +109,7 @@ func (h *host) Permits(args [][]byte) (bool, error) {
 	if !c.Command.Accepts(len(args)) {
 		return false, resp.Error("ERR Wrong number of args for server.acl_check_cmd()")
 	}
-	return true, nil // the one user may run every command
+	return h.engine.Judge(c.Session.User, c.Command, args).Reason == acl.Allowed, nil
 }
 
 func (h *host) SetPropagation(to functions.Propagation) { h.innermost().propagation = to }

@@ -53,8 +53,11 @@ func (s *Session) receive(data []byte) {
 // peek parses the next request without consuming it. See resp.Parser.Next.
 func (s *Session) peek(scratch [][]byte) (args [][]byte, size int, err error) {
 	limits := resp.Limits{Args: math.MaxInt32, BulkLen: s.engine.Config.ProtoMaxBulkLen}
-	if s.origin == FromLog {
+	switch {
+	case s.origin == FromLog:
 		limits.BulkLen = math.MaxInt32
+	case !s.loggedIn && s.Stranger():
+		limits = resp.Limits{Args: strangerArgs, BulkLen: strangerBulkLen, Unauthenticated: true}
 	}
 	return s.input.parser.Next(s.input.pending(), scratch, limits)
 }
@@ -62,11 +65,14 @@ func (s *Session) peek(scratch [][]byte) (args [][]byte, size int, err error) {
 // trimInput lets go of the input that has been run. No argument may be in use.
 func (s *Session) trimInput() {
 	in := &s.input
+	if len(in.pending()) > strangerBytes && s.Stranger() {
+		s.Drop()
+	}
 	switch pending := in.pending(); {
 	case len(pending) == 0 || s.closing:
 		s.engine.spareInput.put(in.buffer)
 		*in = input{}
-	case in.read > len(pending) && cap(in.buffer) > maxSpare:
+	case in.read > len(pending) && cap(in.buffer) > maxSpare || s.Stranger():
 		in.buffer, in.read = append([]byte(nil), pending...), 0
 	case in.read > len(pending):
 		in.buffer, in.read = append(in.buffer[:0], pending...), 0

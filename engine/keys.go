@@ -4,19 +4,20 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
 // Access is what a command does with a key's value. A command that only asks
 // about a key, as TYPE and LLEN do, has none.
-type Access uint8
+type Access = acl.Access
 
 // The kinds of access. A command that writes has Reads too only if it reveals or
 // copies the value, as LPOP does and LPUSH does not.
 const (
 	Inspects Access = 0
-	Reads    Access = 1
-	Writes   Access = 2
+	Reads           = acl.Reads
+	Writes          = acl.Writes
 	Updates         = Reads | Writes
 )
 
@@ -29,6 +30,8 @@ type KeySpec struct {
 	// Find, if set, stands for all of the above. It returns a half-open range.
 	Find   func(args [][]byte) (from, to int)
 	Access Access
+	// Narrow, if set, returns the access that these arguments need, which is within Access.
+	Narrow func(args [][]byte) Access
 }
 
 // Keys locates all of a command's keys.
@@ -52,6 +55,19 @@ func FoundKeys(find func(args [][]byte) (from, to int), access Access) Keys {
 	return Keys{{Step: 1, Find: find, Access: access}}
 }
 
+// KeyUpdatedIf is the first argument, which is written, and is read too if one of
+// the arguments from the given place on is word.
+func KeyUpdatedIf(word string, from int) Keys {
+	keys := KeyAt(1, Updates)
+	keys[0].Narrow = func(args [][]byte) Access {
+		if slices.ContainsFunc(args[from:], func(arg []byte) bool { return Is(arg, word) }) {
+			return Updates
+		}
+		return Writes
+	}
+	return keys
+}
+
 // And returns the keys of both.
 func (k Keys) And(more Keys) Keys { return slices.Concat(k, more) }
 
@@ -61,8 +77,12 @@ func (k Keys) In(args [][]byte) iter.Seq2[[]byte, Access] {
 	return func(yield func([]byte, Access) bool) {
 		for i := range k {
 			from, to := k[i].span(args)
+			access := k[i].Access
+			if k[i].Narrow != nil {
+				access = k[i].Narrow(args)
+			}
 			for at := from; at < to; at += k[i].Step {
-				if !yield(args[at], k[i].Access) {
+				if !yield(args[at], access) {
 					return
 				}
 			}

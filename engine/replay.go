@@ -15,7 +15,7 @@ type Replayer struct {
 func (e *Engine) NewReplayer() *Replayer {
 	r := &Replayer{woken: make(chan struct{}, 1)}
 	r.session = &Session{
-		Peer: Peer{FD: -1}, DB: e.Store.DB(0), Replies: ReplyOff,
+		User: e.Users.Default, DB: e.Store.DB(0), Replies: ReplyOff,
 		engine: e, conn: replayerConn(r.woken), origin: FromLog,
 	}
 	return r

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"iter"
+	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"time"
 )
@@ -43,6 +45,7 @@ const (
 func (e *Engine) startWorker() {
 	e.resume, e.stopWorker = iter.Pull(func(yield func(struct{}) bool) {
 		e.yield = yield
+		defer e.exitOnPanic()
 		for {
 			e.drainQueue()
 			if !yield(struct{}{}) {
@@ -50,6 +53,15 @@ func (e *Engine) startWorker() {
 			}
 		}
 	})
+}
+
+// exitOnPanic ends the process, with the lock held, if a bug has left a command half
+// done. Nothing of that command can then reach the log, a snapshot or a client.
+func (e *Engine) exitOnPanic() {
+	if cause := recover(); cause != nil {
+		e.Logger.Error("Tenon has a bug, and exits to keep its data whole", "panic", cause, "stack", string(debug.Stack()))
+		os.Exit(2)
+	}
 }
 
 // enqueue gives a session a turn, unless it is waiting for something.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/config"
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/engine/store"
@@ -21,7 +22,8 @@ type Conn interface {
 // Peer describes a connection, for CLIENT LIST.
 type Peer struct {
 	Addr, LocalAddr string
-	FD              int
+	// Remote is set for a client that is not on this machine.
+	Remote bool
 }
 
 // Session is one client: bytes in, bytes out. It never blocks a thread. When its
@@ -32,18 +34,20 @@ type Session struct {
 	Name, LibName, LibVersion string
 	NoEvict, NoTouch          bool
 	Replies                   ReplyMode
+	User                      *acl.User
 	// DB is the selected database.
 	DB *store.DB
 	// LastCommand is nil before the first.
 	LastCommand *Command
 
-	engine *Engine
-	conn   Conn
-	origin Origin
-	input  input
-	out    resp.Buffer
-	unsent int // output that the transport holds
-	pushed int // where the running command's last push ends; CLIENT REPLY does not drop those
+	engine   *Engine
+	conn     Conn
+	origin   Origin
+	loggedIn bool
+	input    input
+	out      resp.Buffer
+	unsent   int // output that the transport holds
+	pushed   int // where the running command's last push ends; CLIENT REPLY does not drop those
 
 	opened, active time.Duration // by the engine's clock
 	overSoftLimit  time.Duration // when the output passed it, or 0
@@ -79,10 +83,15 @@ const (
 	replySkipThis
 )
 
-// Open starts a session. It is for transports.
-func (e *Engine) Open(conn Conn, peer Peer) *Session {
+// Open starts a session, and says how often to probe its socket, or else gives the
+// error reply with which to turn the client away. It is for transports.
+func (e *Engine) Open(conn Conn, peer Peer) (_ *Session, keepAlive time.Duration, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if err := e.checkNewcomer(&peer); err != nil {
+		e.Stats.RefusedConnections++
+		return nil, 0, err
+	}
 	e.clock.tick()
 	e.lastID++
 	e.Stats.Connections++
@@ -90,8 +99,9 @@ func (e *Engine) Open(conn Conn, peer Peer) *Session {
 		ID: e.lastID, Peer: peer, DB: e.Store.DB(0),
 		engine: e, conn: conn, opened: e.clock.now, active: e.clock.now,
 	}
+	s.logOut()
 	e.sessions[s.ID] = s
-	return s
+	return s, e.Config.TCPKeepAlive, nil
 }
 
 // Exchange gives the session the bytes that arrived, if any, runs what it can,
@@ -191,6 +201,7 @@ func (s *Session) Reset() {
 	s.Discard()
 	s.StopTracking()
 	s.stopMonitoring()
+	s.logOut()
 	e.PubSub.Drop(s)
 	s.DB, s.Name, s.subscribed = e.Store.DB(0), "", false
 	s.NoEvict, s.NoTouch, s.Replies = false, false, ReplyOn
@@ -227,7 +238,7 @@ func (s *Session) enforceOutputLimit() {
 	case s.overSoftLimit == 0:
 		s.overSoftLimit = e.clock.now
 	}
-	overHard := limit.Hard > 0 && size > limit.Hard
+	overHard := limit.Hard > 0 && size > limit.Hard || s.unsent > strangerBytes && s.Stranger()
 	if !s.dropped && (overHard || s.overSoftLimit != 0 && e.clock.now-s.overSoftLimit > limit.Grace) {
 		e.Logger.Warn("dropped a client for passing client-output-buffer-limit", "id", s.ID, "addr", s.Addr, "bytes", size)
 		e.Stats.OutputLimitDrops++
@@ -241,32 +252,4 @@ func (e *Engine) Session(id int64) *Session { return e.sessions[id] }
 // Sessions returns the connected sessions, oldest first.
 func (e *Engine) Sessions() []*Session {
 	return slices.SortedFunc(maps.Values(e.sessions), func(a, b *Session) int { return cmp.Compare(a.ID, b.ID) })
-}
-
-// Status is a session's state, for CLIENT LIST and INFO.
-type Status struct {
-	Age, Idle     time.Duration
-	Input, Output int // bytes waiting
-	// Queued is the number of commands in the transaction, or -1 outside one.
-	Queued, QueuedBytes int
-	Watched             int
-	WatchBroken         bool
-
-	Blocked, Subscribed, Monitoring, Closing bool
-}
-
-// Status returns the session's state.
-func (s *Session) Status() Status {
-	now := s.engine.clock.now
-	status := Status{
-		Age: now - s.opened, Idle: now - s.active,
-		Input: len(s.input.pending()), Output: s.unsent + len(s.out.Bytes),
-		Queued: -1, QueuedBytes: s.tx.bytes, Watched: len(s.tx.watches), WatchBroken: s.tx.broken,
-		Blocked:    s.blocked != nil || s.paused,
-		Subscribed: s.subscribed, Monitoring: s.monitoring, Closing: s.closing,
-	}
-	if s.tx.open {
-		status.Queued = len(s.tx.queue)
-	}
-	return status
 }

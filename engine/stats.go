@@ -8,13 +8,14 @@ import (
 
 // Stats holds the counters that INFO shows and CONFIG RESETSTAT clears.
 type Stats struct {
-	Connections  int64
-	Commands     int64
-	OpsPerSecond int64
-	BytesIn      int64
-	BytesOut     int64
-	ExpiredKeys  int64
-	EvictedKeys  int64
+	Connections        int64
+	RefusedConnections int64
+	Commands           int64
+	OpsPerSecond       int64
+	BytesIn            int64
+	BytesOut           int64
+	ExpiredKeys        int64
+	EvictedKeys        int64
 
 	QueryLimitDrops  int64
 	OutputLimitDrops int64
@@ -49,6 +50,7 @@ func (e *Engine) ResetStats() {
 	e.Stats = Stats{}
 	e.Store.Hits, e.Store.Misses, e.Scripts.Evicted = 0, 0, 0
 	e.memory.peak = 0
+	clear(e.Users.Log.Denied[:])
 	e.Libraries.ResetStats()
 	for command := range e.Commands.All() {
 		command.Stats = CommandStats{}

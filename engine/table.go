@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
@@ -55,6 +56,15 @@ func help(c *Call) error {
 		c.Reply.Status("    " + sub.Summary)
 	}
 	return nil
+}
+
+// forACL numbers the commands, and returns them as the users' rules see them.
+func (t *Table) forACL() (commands []acl.Command) {
+	for command := range t.All() {
+		command.id = len(commands)
+		commands = append(commands, acl.Command{Name: command.FullName, Categories: command.Categories})
+	}
+	return commands
 }
 
 // Top returns the commands, without their subcommands.

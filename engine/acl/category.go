@@ -1,5 +1,9 @@
-// Package acl holds the categories of commands, by which access is granted.
 package acl
+
+import (
+	"slices"
+	"strings"
+)
 
 // Category is a set of command categories.
 type Category uint32
@@ -43,4 +47,16 @@ func (c Category) Names() []string {
 		}
 	}
 	return names
+}
+
+// AllCategories is every category.
+const AllCategories = Scripting<<1 - 1
+
+// ParseCategory returns the category with the given name, in any case.
+func ParseCategory(name string) (Category, bool) {
+	i := slices.Index(categoryNames, strings.ToLower(name))
+	if i < 0 {
+		return 0, false
+	}
+	return 1 << i, true
 }

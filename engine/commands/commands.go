@@ -4,6 +4,7 @@ package commands
 
 import (
 	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/commands/aclcmd"
 	"github.com/tenon-server/tenon/engine/commands/bitmapcmd"
 	"github.com/tenon-server/tenon/engine/commands/conncmd"
 	"github.com/tenon-server/tenon/engine/commands/dumpcmd"
@@ -26,6 +27,7 @@ import (
 // All returns every family.
 func All() []engine.Family {
 	return []engine.Family{
+		aclcmd.Family,
 		bitmapcmd.Family,
 		conncmd.Family,
 		dumpcmd.Family,

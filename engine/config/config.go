@@ -3,7 +3,9 @@
 package config
 
 import (
+	"crypto/tls"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"maps"
 	"slices"
@@ -17,11 +19,23 @@ import (
 
 // Config is the value of every setting. settings.go says what each means.
 type Config struct {
-	Bind      []string
-	Port      int
-	Dir       string
-	Databases int
-	LogLevel  slog.Level
+	Bind           []string
+	Port           int
+	UnixSocket     string
+	UnixSocketPerm fs.FileMode
+	TLS            TLS
+	Dir            string
+	Databases      int
+	LogLevel       slog.Level
+	LogFile        string
+
+	ProtectedMode bool
+	RequirePass   string
+	ACLFile       string
+	ACLLogMaxLen  int
+	MaxClients    int
+	IdleTimeout   time.Duration
+	TCPKeepAlive  time.Duration
 
 	AppendOnly            bool
 	AppendFsync           Fsync
@@ -56,6 +70,13 @@ type Config struct {
 	StreamNodeMaxEntries int
 
 	inert map[string]string // the settings that have no effect
+}
+
+// TLS is the settings whose names start with tls.
+type TLS struct {
+	Port                          int
+	CertFile, KeyFile, CACertFile string
+	AuthClients                   tls.ClientAuthType
 }
 
 // Default returns the default configuration.
@@ -98,6 +119,8 @@ type Setting struct {
 	Help string
 	// Fixed settings cannot be changed while the server runs.
 	Fixed bool
+	// Secret values are kept out of SLOWLOG and MONITOR.
+	Secret bool
 
 	field func(*Config) value
 }

@@ -69,7 +69,7 @@ func TestBadFileNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"maxmemry = 1":        `unknown setting "maxmemry"; did you mean "maxmemory"?`,
 		`maxmemory = "1 lot"`: `maxmemory: cannot be "1 lot": argument must be a memory value`,
-		"port = 70000":        "between 1 and 65535",
+		"port = 70000":        "between 0 and 65535",
 		"port = 1.5":          "port: the value must be",
 		"[server]\nport = 1":  "server: the file is flat",
 		"lua-time-limit = 1\nbusy-reply-threshold = 2": "are the same setting",

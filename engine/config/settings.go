@@ -1,6 +1,7 @@
 package config
 
 import (
+	"crypto/tls"
 	"log/slog"
 	"math"
 	"time"
@@ -12,14 +13,90 @@ const megabyte = 1 << 20
 var settings = append([]*Setting{
 	{
 		Name: "bind", Default: "127.0.0.1", Fixed: true,
-		Help:  "The addresses to listen on, separated by spaces.",
+		Help:  "The addresses to listen on, separated by spaces. * is every IPv4 address, and one after a minus sign may be missing.",
 		field: func(c *Config) value { return words{&c.Bind} },
 	},
 	{
 		Name: "port", Default: "6379", Fixed: true,
-		Help:  "The TCP port to listen on.",
-		field: func(c *Config) value { return integer{&c.Port, 1, math.MaxUint16} },
+		Help:  "The TCP port to listen on. 0 is none.",
+		field: func(c *Config) value { return integer{&c.Port, 0, math.MaxUint16} },
 	},
+	{
+		Name: "unixsocket", Default: "", Fixed: true,
+		Help:  "The path of a Unix socket to listen on.",
+		field: func(c *Config) value { return plain{&c.UnixSocket} },
+	},
+	{
+		Name: "unixsocketperm", Default: "0", Fixed: true,
+		Help:  "That socket's permissions, in octal digits. 0 leaves them to the umask.",
+		field: func(c *Config) value { return permissions{&c.UnixSocketPerm} },
+	},
+	{
+		Name: "tls-port", Default: "0", Fixed: true,
+		Help:  "The port to serve TLS on. 0 is none.",
+		field: func(c *Config) value { return integer{&c.TLS.Port, 0, math.MaxUint16} },
+	},
+	{
+		Name: "tls-cert-file", Default: "", Fixed: true,
+		Help:  "The server's certificate chain, in PEM.",
+		field: func(c *Config) value { return plain{&c.TLS.CertFile} },
+	},
+	{
+		Name: "tls-key-file", Default: "", Fixed: true,
+		Help:  "The server's private key, in PEM.",
+		field: func(c *Config) value { return plain{&c.TLS.KeyFile} },
+	},
+	{
+		Name: "tls-ca-cert-file", Default: "", Fixed: true,
+		Help:  "The authorities that sign clients' certificates, in PEM.",
+		field: func(c *Config) value { return plain{&c.TLS.CACertFile} },
+	},
+	{
+		Name: "tls-auth-clients", Default: "yes", Fixed: true,
+		Help: "Whether a TLS client needs a certificate: yes, no or optional.",
+		field: func(c *Config) value {
+			return choice[tls.ClientAuthType]{&c.TLS.AuthClients, []option[tls.ClientAuthType]{
+				{"yes", tls.RequireAndVerifyClientCert}, {"no", tls.NoClientCert}, {"optional", tls.VerifyClientCertIfGiven},
+			}}
+		},
+	},
+
+	{
+		Name: "protected-mode", Default: "yes",
+		Help:  "Whether to refuse clients on other machines while the default user has no password.",
+		field: func(c *Config) value { return yesNo(&c.ProtectedMode) },
+	},
+	{
+		Name: "requirepass", Default: "", Secret: true,
+		Help:  "The default user's password.",
+		field: func(c *Config) value { return plain{&c.RequirePass} },
+	},
+	{
+		Name: "aclfile", Default: "", Fixed: true,
+		Help:  "A file of users, which is read at start-up and by ACL LOAD, and written by ACL SAVE.",
+		field: func(c *Config) value { return plain{&c.ACLFile} },
+	},
+	{
+		Name: "acllog-max-len", Default: "128",
+		Help:  "Refusals that ACL LOG keeps.",
+		field: func(c *Config) value { return integer{&c.ACLLogMaxLen, 0, 1 << 16} },
+	},
+	{
+		Name: "maxclients", Default: "10000",
+		Help:  "Connections that are let in at once. Start-up lowers it to fit the limit on open files.",
+		field: func(c *Config) value { return integer{&c.MaxClients, 1, math.MaxInt32} },
+	},
+	{
+		Name: "timeout", Default: "0",
+		Help:  "Seconds after which an idle client is closed, unless it is blocked or subscribed. 0 is never.",
+		field: func(c *Config) value { return duration{&c.IdleTimeout, time.Second, 0} },
+	},
+	{
+		Name: "tcp-keepalive", Default: "300",
+		Help:  "Seconds of silence after which a new connection's peer is probed. 0 is never.",
+		field: func(c *Config) value { return duration{&c.TCPKeepAlive, time.Second, 0} },
+	},
+
 	{
 		Name: "dir", Default: ".", Fixed: true,
 		Help:  "The folder for the server's files.",
@@ -39,6 +116,11 @@ var settings = append([]*Setting{
 				{"warning", slog.LevelWarn}, {"nothing", math.MaxInt},
 			}}
 		},
+	},
+	{
+		Name: "logfile", Default: "", Fixed: true,
+		Help:  "The file to add the log to. Without one it goes to standard error.",
+		field: func(c *Config) value { return plain{&c.LogFile} },
 	},
 
 	{

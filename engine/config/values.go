@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -108,6 +109,29 @@ func (v choice[T]) Set(text string) error {
 		names = append(names, o.name)
 	}
 	return fmt.Errorf("argument(s) must be one of the following: %s", strings.Join(names, ", "))
+}
+
+// plain is any text.
+type plain struct{ text *string }
+
+func (v plain) String() string { return *v.text }
+
+func (v plain) Set(text string) error {
+	*v.text = text
+	return nil
+}
+
+type permissions struct{ mode *fs.FileMode }
+
+func (v permissions) String() string { return strconv.FormatUint(uint64(*v.mode), 8) }
+
+func (v permissions) Set(text string) error {
+	mode, err := strconv.ParseUint(text, 8, 9)
+	if err != nil {
+		return errors.New("argument must be up to three octal digits, such as 770")
+	}
+	*v.mode = fs.FileMode(mode)
+	return nil
 }
 
 // words is a list that is not empty.

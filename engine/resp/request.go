@@ -13,6 +13,8 @@ const maxLine = 64 << 10
 type Limits struct {
 	Args    int // arguments in a request
 	BulkLen int // bytes in an argument
+	// Unauthenticated says that these are the low limits of a client that has not logged in.
+	Unauthenticated bool
 }
 
 // Parser splits a connection's input into requests.
@@ -69,14 +71,14 @@ func (p *Parser) checkFrame(input []byte, limits Limits) (size int, blank bool, 
 		case next == 0:
 			return 0, false, nil
 		case !ok || n > int64(limits.Args):
-			return 0, false, protocolError("invalid multibulk length")
+			return 0, false, limits.lengthError("multibulk", ok)
 		case n <= 0:
 			return next, true, nil
 		}
 		at, missing = next, int(n)
 	}
 	for ; missing > 0; missing-- {
-		end, err := checkBulk(input, at, limits.BulkLen)
+		end, err := checkBulk(input, at, limits)
 		if err != nil || end > len(input) {
 			*p = Parser{checked: at, missing: missing, needed: end}
 			return 0, false, err
@@ -89,7 +91,7 @@ func (p *Parser) checkFrame(input []byte, limits Limits) (size int, blank bool, 
 
 // checkBulk returns where the argument at input[at:] ends, or an offset beyond
 // input if it is incomplete.
-func checkBulk(input []byte, at, maxLen int) (end int, err error) {
+func checkBulk(input []byte, at int, limits Limits) (end int, err error) {
 	n, next, ok := readLength(input, at)
 	switch {
 	case next == 0 && len(input)-at > maxLine:
@@ -98,8 +100,8 @@ func checkBulk(input []byte, at, maxLen int) (end int, err error) {
 		return len(input) + 1, nil
 	case input[at] != '$':
 		return 0, protocolError("expected '$', got '" + string(input[at:at+1]) + "'")
-	case !ok || n < 0 || n > int64(maxLen):
-		return 0, protocolError("invalid bulk length")
+	case !ok || n < 0 || n > int64(limits.BulkLen):
+		return 0, limits.lengthError("bulk", ok && n >= 0)
 	}
 	return next + int(n) + len("\r\n"), nil
 }
@@ -140,6 +142,13 @@ func (p *Parser) inline(input []byte, args [][]byte) ([][]byte, int, error) {
 		return args[:0], 0, protocolError("unbalanced quotes in request")
 	}
 	return args, size, nil
+}
+
+func (l Limits) lengthError(of string, wellFormed bool) error {
+	if wellFormed && l.Unauthenticated {
+		return protocolError("unauthenticated " + of + " length")
+	}
+	return protocolError("invalid " + of + " length")
 }
 
 func protocolError(cause string) error { return Error("ERR Protocol error: " + cause) }

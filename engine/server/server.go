@@ -4,6 +4,7 @@ package server
 import (
 	"errors"
 	"log/slog"
+	"syscall"
 	"time"
 
 	"github.com/tenon-server/tenon/engine"
@@ -44,6 +45,7 @@ func Start(options Options) (*Server, error) {
 	if options.OpenFile == nil {
 		options.OpenFile = persist.OpenFile
 	}
+	fitToFileLimit(&options.Config, options.Logger)
 	s := &Server{persistence: persist.New(&options.Config, options.OpenFile)}
 	s.Engine = engine.New(engine.Options{
 		Config:     options.Config,
@@ -54,9 +56,15 @@ func Start(options Options) (*Server, error) {
 		LogLevel:   options.LogLevel,
 		Version:    options.Version,
 	})
-	s.Loaded = s.persistence.Start(s.Engine)
-
 	var err error
+	if options.Config.ACLFile != "" {
+		if s.Engine.Locked(func() { err = s.Engine.LoadUsers() }); err != nil {
+			s.Engine.Close()
+			return nil, err
+		}
+	}
+
+	s.Loaded = s.persistence.Start(s.Engine)
 	select {
 	case err = <-s.Loaded:
 		loaded := make(chan error, 1)
@@ -65,13 +73,27 @@ func Start(options Options) (*Server, error) {
 	case <-time.After(shortLoad):
 	}
 	if err == nil {
-		s.listener, err = transport.Listen(s.Engine, options.Config.Bind, options.Config.Port)
+		s.listener, err = transport.Listen(s.Engine, &options.Config)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
+
+// fitToFileLimit lowers maxclients to leave descriptors for the server's own files.
+// Go has already raised the limit as far as it may.
+func fitToFileLimit(c *config.Config, logger *slog.Logger) {
+	const reserved = 32
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil && limit.Cur < uint64(c.MaxClients+reserved) {
+		c.MaxClients = max(int(limit.Cur)-reserved, 1)
+		logger.Warn("lowered maxclients to fit the limit on open files", "maxclients", c.MaxClients, "limit", limit.Cur)
+	}
+}
+
+// Addrs returns the addresses that the server listens on.
+func (s *Server) Addrs() []string { return s.listener.Addrs }
 
 // Shutdown does what SHUTDOWN does. After an error the server is still serving,
 // because stopping would lose data.

@@ -1,15 +1,12 @@
 package conncmd
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
-	"github.com/tenon-server/tenon/engine/pubsub"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
@@ -44,40 +41,11 @@ func clientList(c *engine.Call) error {
 
 func describeAll(c *engine.Call, sessions []*engine.Session) error {
 	var text strings.Builder
-	hub := &c.Engine.PubSub
 	for _, s := range sessions {
-		status, command, redirect := s.Status(), "NULL", int64(-1)
-		if s.LastCommand != nil {
-			command = s.LastCommand.FullName
-		}
-		if tracking := s.Tracking(); tracking != nil {
-			redirect = tracking.Redirect
-		}
-		fmt.Fprintf(&text, "id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d ",
-			s.ID, s.Addr, s.LocalAddr, s.FD, s.Name, status.Age/time.Second, status.Idle/time.Second, flagLetters(s, &status), s.DB.Index())
-		fmt.Fprintf(&text, "sub=%d psub=%d ssub=%d multi=%d watch=%d ",
-			hub.Count(s, pubsub.Channel), hub.Count(s, pubsub.Pattern), hub.Count(s, pubsub.Shard), status.Queued, status.Watched)
-		fmt.Fprintf(&text, "qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=%d rbs=0 rbp=0 obl=0 oll=0 omem=%d tot-mem=%d events=r ",
-			status.Input, status.QueuedBytes, status.Output, status.Input+status.QueuedBytes+status.Output)
-		fmt.Fprintf(&text, "cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s\n",
-			command, defaultUser, redirect, s.Protocol(), s.LibName, s.LibVersion)
+		text.WriteString(s.String() + "\n")
 	}
 	c.Reply.Verbatim("txt", text.String())
 	return nil
-}
-
-func flagLetters(s *engine.Session, status *engine.Status) string {
-	t := s.Tracking()
-	var letters []byte
-	for i, set := range []bool{
-		status.Monitoring, status.Subscribed, status.Queued >= 0, status.Blocked, t != nil,
-		t != nil && t.RedirectBroken, t != nil && t.Broadcast, status.WatchBroken, status.Closing, s.NoEvict, s.NoTouch,
-	} {
-		if set {
-			letters = append(letters, "OPxbtRBdceT"[i])
-		}
-	}
-	return cmp.Or(string(letters), "N")
 }
 
 // filter is a test of a session.
@@ -100,7 +68,7 @@ func typeFilter(name []byte) (filter, error) {
 	}
 }
 
-func killFilter(option, value []byte) (filter, error) {
+func killFilter(c *engine.Call, option, value []byte) (filter, error) {
 	switch strings.ToLower(string(option)) {
 	case "id":
 		id, err := arg.IntOr(value, 1, resp.Error("ERR client-id should be greater than 0"))
@@ -115,10 +83,11 @@ func killFilter(option, value []byte) (filter, error) {
 	case "type":
 		return typeFilter(value)
 	case "user":
-		if string(value) != defaultUser {
+		user := c.Engine.Users.Get(string(value))
+		if user == nil {
 			return nil, resp.Errorf("ERR No such user '%s'", value)
 		}
-		return func(*engine.Session) bool { return true }, nil
+		return func(s *engine.Session) bool { return s.User == user }, nil
 	default:
 		return nil, arg.ErrSyntax
 	}
@@ -138,7 +107,7 @@ func clientKill(c *engine.Call) error {
 			skipMe = engine.Is(pair[1], "yes")
 			continue
 		}
-		wanted, err := killFilter(pair[0], pair[1])
+		wanted, err := killFilter(c, pair[0], pair[1])
 		if err != nil {
 			return err
 		}
@@ -146,11 +115,7 @@ func clientKill(c *engine.Call) error {
 	}
 	victims = keep(victims, func(s *engine.Session) bool { return s != c.Session || !skipMe })
 	for _, s := range victims {
-		if s == c.Session {
-			s.CloseAfterReply()
-		} else {
-			s.Drop()
-		}
+		c.Dismiss(s)
 	}
 	switch {
 	case !byAddress:

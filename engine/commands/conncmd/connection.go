@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
 	"github.com/tenon-server/tenon/engine/resp"
 )
@@ -49,36 +50,34 @@ func quit(c *engine.Call) error {
 }
 
 func auth(c *engine.Call) error {
-	user := c.Args[1]
+	user, password := acl.DefaultName, c.Args[len(c.Args)-1]
+	if len(c.Args) > 2 {
+		user = string(c.Args[1])
+	}
 	for i := 1; i < len(c.Args); i++ {
 		c.Redact(i)
 	}
-	switch len(c.Args) {
-	case 2:
+	switch {
+	case len(c.Args) > 3:
+		return arg.ErrSyntax
+	case len(c.Args) == 2 && c.Engine.Users.Default.NoPass:
 		return resp.Error("ERR AUTH <password> called without any password configured for the default user. " +
 			"Are you sure your configuration is correct?")
-	case 3:
-		if err := logIn(user); err != nil {
-			return err
-		}
-		return c.OK()
-	default:
-		return arg.ErrSyntax
 	}
-}
-
-// logIn admits the one user that there is, who needs no password.
-func logIn(user []byte) error {
-	if string(user) != defaultUser {
-		return resp.Error("WRONGPASS invalid username-password pair or user is disabled.")
+	if err := c.LogIn(user, password); err != nil {
+		return err
 	}
-	return nil
+	return c.OK()
 }
-
-const defaultUser = "default"
 
 func hello(c *engine.Call) error {
-	s, protocol := c.Session, c.Session.Protocol()
+	s, protocol, args := c.Session, c.Session.Protocol(), slices.Clone(c.Args)
+	// The secrets are hidden first, in case the rest is wrong.
+	if at := slices.IndexFunc(args, func(word []byte) bool { return engine.Is(word, "auth") }); at >= 0 {
+		for i := at + 1; i < len(args); i++ {
+			c.Redact(i)
+		}
+	}
 	if len(c.Args) > 1 {
 		version, ok := resp.ParseInt(c.Args[1])
 		if !ok {
@@ -89,25 +88,30 @@ func hello(c *engine.Call) error {
 		}
 		protocol = resp.Protocol(version)
 	}
-	user, name := []byte(defaultUser), []byte(s.Name)
+	var credentials [][]byte
+	name := []byte(s.Name)
 	for i := 2; i < len(c.Args); i++ {
-		switch option := c.Args[i]; {
+		switch option := args[i]; {
 		case engine.Is(option, "auth") && i+2 < len(c.Args):
-			user = c.Args[i+1]
-			c.Redact(i + 1)
-			c.Redact(i + 2)
+			credentials = args[i+1 : i+3]
 			i += 2
 		case engine.Is(option, "setname") && i+1 < len(c.Args):
 			i++
-			if name = c.Args[i]; !printable(name) {
+			if name = args[i]; !printable(name) {
 				return errName
 			}
 		default:
 			return resp.Errorf("ERR Syntax error in HELLO option '%s'", option)
 		}
 	}
-	if err := logIn(user); err != nil {
-		return err
+	if credentials != nil {
+		if err := c.LogIn(string(credentials[0]), credentials[1]); err != nil {
+			return err
+		}
+	}
+	if s.Stranger() {
+		return resp.Error("NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH <user> <pass> " +
+			"option can be used to authenticate the client and select the RESP protocol version at the same time")
 	}
 	s.Name = string(name)
 	s.SetProtocol(protocol)

@@ -18,14 +18,14 @@ const (
 
 // Family is this package's rows of the command table.
 var Family = engine.Family{Group: "pubsub", Commands: []engine.Command{
-	{Name: "subscribe", Arity: -2, Flags: subscribing, Run: subscribe(pubsub.Channel), Summary: "Listens to channels."},
-	{Name: "psubscribe", Arity: -2, Flags: subscribing, Run: subscribe(pubsub.Pattern), Summary: "Listens to the channels that match patterns."},
-	{Name: "ssubscribe", Arity: -2, Flags: subscribing, Run: subscribe(pubsub.Shard), Summary: "Listens to shard channels."},
+	{Name: "subscribe", Arity: -2, Flags: subscribing, Channels: engine.AllChannels, Run: subscribe(pubsub.Channel), Summary: "Listens to channels."},
+	{Name: "psubscribe", Arity: -2, Flags: subscribing, Channels: engine.AllPatterns, Run: subscribe(pubsub.Pattern), Summary: "Listens to the channels that match patterns."},
+	{Name: "ssubscribe", Arity: -2, Flags: subscribing, Channels: engine.AllChannels, Run: subscribe(pubsub.Shard), Summary: "Listens to shard channels."},
 	{Name: "unsubscribe", Arity: -1, Flags: subscribing, Run: unsubscribe(pubsub.Channel), Summary: "Stops listening to channels."},
 	{Name: "punsubscribe", Arity: -1, Flags: subscribing, Run: unsubscribe(pubsub.Pattern), Summary: "Stops listening to patterns."},
 	{Name: "sunsubscribe", Arity: -1, Flags: subscribing, Run: unsubscribe(pubsub.Shard), Summary: "Stops listening to shard channels."},
-	{Name: "publish", Arity: 3, Flags: publishing, Run: publish(pubsub.Channel), Summary: "Sends a message to a channel."},
-	{Name: "spublish", Arity: 3, Flags: publishing, Run: publish(pubsub.Shard), Summary: "Sends a message to a shard channel."},
+	{Name: "publish", Arity: 3, Flags: publishing, Channels: engine.FirstChannel, Run: publish(pubsub.Channel), Summary: "Sends a message to a channel."},
+	{Name: "spublish", Arity: 3, Flags: publishing, Channels: engine.FirstChannel, Run: publish(pubsub.Shard), Summary: "Sends a message to a shard channel."},
 	{Name: "pubsub", Arity: -2, Summary: "Describes the subscriptions.", Subcommands: []engine.Command{
 		{Name: "channels", Arity: -2, Flags: inspecting, Run: channels(pubsub.Channel), Usage: "[<pattern>]", Summary: "Lists the channels that have subscribers."},
 		{Name: "shardchannels", Arity: -2, Flags: inspecting, Run: channels(pubsub.Shard), Usage: "[<pattern>]", Summary: "Lists the shard channels that have subscribers."},

@@ -29,12 +29,18 @@ func configGet(c *engine.Call) error {
 }
 
 func configSet(c *engine.Call) error {
-	if len(c.Args)%2 != 0 {
+	pairs := slices.Clone(c.Args[2:])
+	for i := 3; i < len(c.Args); i++ {
+		if setting := config.Lookup(string(pairs[i-3])); setting != nil && setting.Secret {
+			c.Redact(i)
+		}
+	}
+	if len(pairs)%2 != 0 {
 		return arg.ErrSyntax
 	}
 	next := c.Engine.Config.Clone()
 	seen := map[*config.Setting]bool{}
-	for pair := range slices.Chunk(c.Args[2:], 2) {
+	for pair := range slices.Chunk(pairs, 2) {
 		name, setting := pair[0], config.Lookup(string(pair[0]))
 		fail := func(cause string) error {
 			return resp.Errorf("ERR CONFIG SET failed (possibly related to argument '%s') - %s", name, cause)

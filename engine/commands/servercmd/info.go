@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/heap"
 	"github.com/tenon-server/tenon/engine/pubsub"
 )
@@ -98,12 +99,13 @@ func clientsSection(r *report, e *engine.Engine) {
 	for _, s := range sessions {
 		status := s.Status()
 		blocked += count(status.Blocked)
-		subscribed += count(status.Subscribed)
-		watching += count(status.Watched > 0)
+		subscribed += count(s.Subscribed())
+		watching += count(status.Watching)
 		maxInput, maxOutput = max(maxInput, status.Input), max(maxOutput, status.Output)
 	}
 	waiting := e.Waiting()
 	r.add("connected_clients", len(sessions))
+	r.add("maxclients", e.Config.MaxClients)
 	r.add("client_recent_max_input_buffer", maxInput)
 	r.add("client_recent_max_output_buffer", maxOutput)
 	r.add("blocked_clients", blocked)
@@ -155,6 +157,7 @@ func statsSection(r *report, e *engine.Engine) {
 	r.add("instantaneous_ops_per_sec", stats.OpsPerSecond)
 	r.add("total_net_input_bytes", stats.BytesIn)
 	r.add("total_net_output_bytes", stats.BytesOut)
+	r.add("rejected_connections", stats.RefusedConnections)
 	r.add("expired_keys", stats.ExpiredKeys)
 	r.add("evicted_keys", stats.EvictedKeys)
 	r.add("evicted_scripts", e.Scripts.Evicted)
@@ -169,6 +172,9 @@ func statsSection(r *report, e *engine.Engine) {
 	r.add("total_error_replies", stats.ErrorReplies)
 	r.add("client_query_buffer_limit_disconnections", stats.QueryLimitDrops)
 	r.add("client_output_buffer_limit_disconnections", stats.OutputLimitDrops)
+	for _, reason := range []acl.Reason{acl.DeniedLogin, acl.DeniedCommand, acl.DeniedKey, acl.DeniedChannel} {
+		r.add("acl_access_denied_"+strings.Replace(reason.String(), "command", "cmd", 1), e.Users.Log.Denied[reason])
+	}
 }
 
 func replicationSection(r *report, _ *engine.Engine) {

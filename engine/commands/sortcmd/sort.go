@@ -17,8 +17,8 @@ import (
 
 // Family is this package's rows of the command table.
 var Family = engine.Family{Group: "generic", Category: acl.Set | acl.SortedSet | acl.List | acl.Dangerous, Commands: []engine.Command{
-	{Name: "sort", Arity: -2, Flags: row.Grow, Keys: sourceKeys.And(engine.FoundKeys(findTarget, engine.Writes)), Run: sort, Summary: "Gives or stores a collection's elements, sorted."},
-	{Name: "sort_ro", Arity: -2, Flags: row.Read, Keys: sourceKeys, Run: sort, Summary: "Gives a collection's elements, sorted."},
+	{Name: "sort", Arity: -2, Flags: row.Grow, Keys: sourceKeys.And(engine.FoundKeys(findTarget, engine.Writes)), ReadsAnyKey: looksUpKeys, Run: sort, Summary: "Gives or stores a collection's elements, sorted."},
+	{Name: "sort_ro", Arity: -2, Flags: row.Read, Keys: sourceKeys, ReadsAnyKey: looksUpKeys, Run: sort, Summary: "Gives a collection's elements, sorted."},
 }}
 
 // sourceKeys has a second spec for the keys that BY and GET read, which cannot be
@@ -51,6 +51,16 @@ type request struct {
 	gets          []pattern
 	stores        bool
 	target        []byte
+}
+
+// looksUpKeys reports whether BY or GET may have a pattern, which can name any key.
+func looksUpKeys(args [][]byte) bool {
+	for i := 2; i+1 < len(args); i++ {
+		if (engine.Is(args[i], "by") || engine.Is(args[i], "get")) && parsePattern(args[i+1]).hasWildcard {
+			return true
+		}
+	}
+	return false
 }
 
 func parseRequest(c *engine.Call) (r request, err error) {

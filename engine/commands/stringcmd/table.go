@@ -14,7 +14,7 @@ var Family = engine.Family{Group: "string", Category: acl.String, Commands: []en
 	{Name: "getdel", Arity: 2, Flags: row.Shrink | row.Fast, Keys: row.Updates, Run: getdel, Summary: "Gives a key's string, and deletes the key."},
 	{Name: "getex", Arity: -2, Flags: row.Shrink | row.Fast, Keys: row.Updates, Run: getex, Summary: "Gives a key's string, and can change its expiry."},
 
-	{Name: "set", Arity: -3, Flags: row.Grow, Keys: row.Updates, Run: set, Summary: "Sets a key to a string, whatever it held."},
+	{Name: "set", Arity: -3, Flags: row.Grow, Keys: engine.KeyUpdatedIf("get", 3), Run: set, Summary: "Sets a key to a string, whatever it held."},
 	{Name: "setnx", Arity: 3, Flags: row.Grow | row.Fast, Keys: row.Writes, Run: setnx, Summary: "Sets a key unless it exists."},
 	{Name: "setex", Arity: 4, Flags: row.Grow, Keys: row.Writes, Run: setFor(seconds), Summary: "Sets a key that expires after some seconds."},
 	{Name: "psetex", Arity: 4, Flags: row.Grow, Keys: row.Writes, Run: setFor(millis), Summary: "Sets a key that expires after some milliseconds."},

@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"os"
 	"os/signal"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -91,6 +89,14 @@ func readSettings(flags *pflag.FlagSet) (config.Config, error) {
 
 // serve runs the server until ctx ends, or a client shuts it down.
 func serve(ctx context.Context, settings config.Config, runtimes []functions.Runtime, log io.Writer) error {
+	if settings.LogFile != "" {
+		file, err := os.OpenFile(settings.LogFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o640)
+		if err != nil {
+			return fmt.Errorf("logfile: %w", err)
+		}
+		defer file.Close()
+		log = file
+	}
 	level := new(slog.LevelVar)
 	logger := slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: level}))
 	s, err := server.Start(server.Options{Config: settings, Runtimes: runtimes, Logger: logger, LogLevel: level, Version: version()})
@@ -104,8 +110,7 @@ func serve(ctx context.Context, settings config.Config, runtimes []functions.Run
 	case <-s.Engine.Done():
 	case err = <-s.Loaded:
 		if err == nil {
-			logger.Info("Tenon is ready to accept connections",
-				"addr", net.JoinHostPort(settings.Bind[0], strconv.Itoa(settings.Port)), "version", version())
+			logger.Info("Tenon is ready to accept connections", "addr", strings.Join(s.Addrs(), " "), "version", version())
 			<-s.Engine.Done()
 		}
 	}

@@ -1,0 +1,112 @@
+package acl
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tenon-server/tenon/engine/glob"
+)
+
+// Request is a command to be judged.
+type Request struct {
+	// Command is an index into the commands that the Users were made with.
+	Command  int
+	Name     string
+	FirstArg []byte
+	// Exempt commands, such as AUTH, are anybody's.
+	Exempt bool
+	Keys   []Key
+	// AnyKey is set for a command that reads keys which it does not name.
+	AnyKey   bool
+	Channels [][]byte
+	// Patterns says that the channels are patterns, which must be granted letter for letter.
+	Patterns bool
+}
+
+// Key is a key that a Request uses.
+type Key struct {
+	Name   []byte
+	Access Access
+}
+
+// Reason is why a client was refused. Among selectors, the later reason is the more telling.
+type Reason uint8
+
+// The reasons.
+const (
+	Allowed Reason = iota
+	DeniedCommand
+	DeniedKey
+	DeniedChannel
+	DeniedLogin
+)
+
+func (r Reason) String() string { return [...]string{"", "command", "key", "channel", "auth"}[r] }
+
+// Verdict is the answer to a Request.
+type Verdict struct {
+	Reason Reason
+	// Object is the command, key or channel that was refused.
+	Object string
+}
+
+// Explain words a refusal. A client is told which key or channel only if verbose is set.
+func (v Verdict) Explain(user string, verbose bool) string {
+	switch {
+	case v.Reason == DeniedCommand:
+		return fmt.Sprintf("User %s has no permissions to run the '%s' command", user, v.Object)
+	case verbose:
+		return fmt.Sprintf("User %s has no permissions to access the '%s' %s", user, v.Object, v.Reason)
+	default:
+		return fmt.Sprintf("No permissions to access a %s", v.Reason)
+	}
+}
+
+// Check judges a request.
+func (u *User) Check(r *Request) Verdict {
+	verdict := Verdict{DeniedCommand, r.Name}
+	for i := range u.Selectors {
+		switch reason, object := u.Selectors[i].check(r); {
+		case reason == Allowed:
+			return Verdict{}
+		case reason > verdict.Reason:
+			verdict = Verdict{reason, string(object)}
+		}
+	}
+	return verdict
+}
+
+func (s *Selector) check(r *Request) (Reason, []byte) {
+	if !r.Exempt && !s.allowed[r.Command] && !slices.ContainsFunc(s.firstArgs, func(entry string) bool {
+		name, first, _ := strings.Cut(entry, "|")
+		return name == r.Name && strings.EqualFold(first, string(r.FirstArg))
+	}) {
+		return DeniedCommand, nil
+	}
+	for _, key := range r.Keys {
+		if !slices.ContainsFunc(s.keys, func(p keyPattern) bool { return key.Access&^p.access == 0 && glob.Match(p.glob, key.Name) }) {
+			return DeniedKey, key.Name
+		}
+	}
+	if r.AnyKey && !slices.ContainsFunc(s.keys, func(p keyPattern) bool { return p.glob == "*" && p.access&Reads != 0 }) {
+		return DeniedKey, []byte("*")
+	}
+	for _, channel := range r.Channels {
+		if !s.allowsChannel(string(channel), r.Patterns) {
+			return DeniedChannel, channel
+		}
+	}
+	return Allowed, nil
+}
+
+func (s *Selector) allowsChannel(name string, isPattern bool) bool {
+	return slices.ContainsFunc(s.channels, func(granted string) bool {
+		return granted == "*" || isPattern && granted == name || !isPattern && glob.Match(granted, name)
+	})
+}
+
+// MayHear reports whether the user may keep a subscription.
+func (u *User) MayHear(name string, isPattern bool) bool {
+	return slices.ContainsFunc(u.Selectors, func(s Selector) bool { return s.allowsChannel(name, isPattern) })
+}

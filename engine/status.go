@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/tenon-server/tenon/engine/pubsub"
+)
+
+// Status is a session's state, for INFO.
+type Status struct {
+	Age           time.Duration
+	Input, Output int // bytes waiting
+	Blocked       bool
+	Watching      bool
+}
+
+// Status returns the session's state.
+func (s *Session) Status() Status {
+	return Status{
+		Age: s.engine.clock.now - s.opened, Input: len(s.input.pending()), Output: s.unsent + len(s.out.Bytes),
+		Blocked: s.blocked != nil || s.paused, Watching: len(s.tx.watches) > 0,
+	}
+}
+
+// String returns the session's line of CLIENT LIST. The fields that describe Redis's
+// own sockets and buffers are there, as zeros, for the tools that expect them.
+func (s *Session) String() string {
+	hub, status := &s.engine.PubSub, s.Status()
+	command, queued, redirect := "NULL", -1, int64(-1)
+	if s.LastCommand != nil {
+		command = s.LastCommand.FullName
+	}
+	if s.tx.open {
+		queued = len(s.tx.queue)
+	}
+	if s.tracker != nil {
+		redirect = s.tracker.Redirect
+	}
+	return fmt.Sprintf("id=%d addr=%s laddr=%s fd=0 name=%s age=%d idle=%d flags=%s db=%d ",
+		s.ID, s.Addr, s.LocalAddr, s.Name, status.Age/time.Second, (s.engine.clock.now-s.active)/time.Second, s.flagLetters(), s.DB.Index()) +
+		fmt.Sprintf("sub=%d psub=%d ssub=%d multi=%d watch=%d ",
+			hub.Count(s, pubsub.Channel), hub.Count(s, pubsub.Pattern), hub.Count(s, pubsub.Shard), queued, len(s.tx.watches)) +
+		fmt.Sprintf("qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=%d rbs=0 rbp=0 obl=0 oll=0 omem=%d tot-mem=%d events=r ",
+			status.Input, s.tx.bytes, status.Output, status.Input+s.tx.bytes+status.Output) +
+		fmt.Sprintf("cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s",
+			command, s.User.Name, redirect, s.Protocol(), s.LibName, s.LibVersion)
+}
+
+func (s *Session) flagLetters() string {
+	t := s.tracker
+	var letters []byte
+	for i, set := range []bool{
+		s.monitoring, s.subscribed, s.tx.open, s.Status().Blocked, t != nil,
+		t != nil && t.RedirectBroken, t != nil && t.Broadcast, s.tx.broken, s.closing, s.NoEvict, s.NoTouch,
+	} {
+		if set {
+			letters = append(letters, "OPxbtRBdceT"[i])
+		}
+	}
+	return cmp.Or(string(letters), "N")
+}
