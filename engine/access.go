@@ -50,7 +50,7 @@ func (e *Engine) checkNewcomer(peer *Peer) error {
 
 // Stranger reports whether the client has yet to log in.
 func (s *Session) Stranger() bool {
-	return !s.loggedIn && (!s.User.NoPass || !s.User.Enabled) && s.origin != FromLog
+	return !s.loggedIn && (!s.User.NoPass || !s.User.Enabled) && !s.replaying
 }
 
 func (s *Session) logOut() {

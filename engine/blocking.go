@@ -29,7 +29,8 @@ type Wait struct {
 type blocking struct {
 	waiters keyLists[*Session]
 	ready   []dbKey // keys with waiters that a commit has changed
-	orGone  int     // how many sessions wait with OrGone
+	isReady map[dbKey]bool
+	orGone  int // how many sessions wait with OrGone
 }
 
 // blocked is one session's waiting command.
@@ -54,10 +55,6 @@ func (c *Call) CanBlock() bool { return c.Origin == FromClient && !c.Replayed() 
 func (c *Call) Block(w Wait) error {
 	e, s := c.Engine, c.Session
 	if c.retry {
-		return errBlocked
-	}
-	if s.closed { // nobody is there to take an element
-		s.CloseAfterReply()
 		return errBlocked
 	}
 	b := &blocked{command: c.Command, kind: w.Kind, orGone: w.OrGone, giveUp: w.OnTimeout}
@@ -91,20 +88,29 @@ func (b *blocking) count(waiting *blocked, delta int) {
 }
 
 func (b *blocking) signal(db int, key []byte) {
-	if n := len(b.ready); b.waiters.has(db, key) && (n == 0 || b.ready[n-1].db != db || b.ready[n-1].key != string(key)) {
-		b.ready = append(b.ready, dbKey{db, string(key)})
+	if !b.waiters.has(db, key) || b.isReady[dbKey{db, string(key)}] {
+		return
 	}
+	if b.isReady == nil {
+		b.isReady = map[dbKey]bool{}
+	}
+	name := dbKey{db, string(key)}
+	b.ready, b.isReady[name] = append(b.ready, name), true
 }
 
 // serveBlocked retries those who wait on the keys that have changed, first come
 // first served. It follows a commit, and each retry commits by itself.
 func (e *Engine) serveBlocked() {
 	b := &e.blocking
+	if e.pause.mode != PauseOff { // a retry may write
+		return
+	}
 	for i := 0; i < len(b.ready); i++ { // a retry can add to the list
+		delete(b.isReady, b.ready[i])
 		db, key := e.Store.DB(b.ready[i].db), []byte(b.ready[i].key)
 		for s := range b.waiters.waiters(db.Index(), key) {
 			if s.blocked == nil { // the last retry had it dropped, which cut the list short
-				b.ready = append(b.ready, b.ready[i])
+				b.signal(db.Index(), key)
 				break
 			}
 			kind, _ := db.Inspect(key)

@@ -53,3 +53,19 @@ func TestBlockingEnds(t *testing.T) {
 	admin.Expect(":1", "CLIENT", "UNBLOCK", id, "ERROR")
 	c.ExpectNext("-UNBLOCKED …")
 }
+
+func TestPauseHoldsBlockedClientsBack(t *testing.T) {
+	server := start(t)
+	waiter, admin := block(t, server, "1", "BLMOVE from to LEFT LEFT 0"), server.Dial(t)
+	admin.SendRaw("MULTI\r\nSET to expired PXAT 1\r\nRPUSH from x y\r\nCLIENT PAUSE 600000 WRITE\r\nEXEC\r\n")
+	for range 5 {
+		admin.Receive()
+	}
+	block(t, server, "2", "BLPOP from 0").Close()
+	awaitInfo(t, admin, "blocked_clients", "1")
+	admin.Expect(":2", "LLEN", "from")
+	admin.Expect("+OK", "CLIENT", "UNPAUSE")
+	waiter.ExpectNext(`"x"`)
+	admin.Expect(`["y"]`, "LRANGE", "from", "0", "-1")
+	admin.Expect(":2", "DBSIZE")
+}

@@ -11,7 +11,7 @@ import (
 	"github.com/tenon-server/tenon/functions"
 )
 
-// Origin is where a command came from.
+// Origin is where a command came from. See also Call.Replayed.
 type Origin uint8
 
 // The origins of a command.
@@ -19,9 +19,6 @@ const (
 	FromClient Origin = iota
 	FromExec
 	FromScript
-	// FromLog is a write that was committed earlier, here or on a primary. It is
-	// never refused, and never expires or evicts a key.
-	FromLog
 )
 
 // Call is one run of a command: all that its handler is given. It and its
@@ -45,7 +42,7 @@ type Call struct {
 
 // callFrames holds the Call of each origin, so that none is allocated. No command
 // runs inside another of the same origin.
-type callFrames [FromLog + 1]Call
+type callFrames [FromScript + 1]Call
 
 // Now returns the time in Unix milliseconds. It stands still during a top-level
 // command, so that no key expires in the middle of a script or transaction.
@@ -88,7 +85,7 @@ func (c *Call) MaxStringLen() int {
 func (c *Call) MayWrite() bool {
 	e := c.Engine
 	readOnlyScript := c.Origin == FromScript && e.host.innermost().flags.Has(functions.NoWrites)
-	return !readOnlyScript && e.Store.Expiry != store.ExpiryHide
+	return !readOnlyScript && e.Store.Expiry != store.ExpiryHide && e.durability.refusal == nil
 }
 
 // Scratch returns an empty buffer in which to spell one short value for Reply. A

@@ -13,6 +13,8 @@ const (
 // cron is the state of the engine's periodic work.
 type cron struct {
 	engine   *Engine
+	deferred bool          // tidy is waiting for the long call to end
+	behind   bool          // tidy last ran out of time
 	nextDB   int           // where active expiry goes on
 	surveyed time.Duration // when survey last ran
 	commands int64         // Stats.Commands at that time
@@ -45,19 +47,35 @@ func (c *cron) step() (backlog bool) {
 	if e.clock.now-c.surveyed >= cronPeriod {
 		c.survey()
 	}
-	if e.suspended != nil || e.stopping || e.loading || e.pause.mode != PauseOff {
-		return false // keys go only between top-level commands
+	if e.suspended == nil {
+		backlog = c.tidy()
+		e.run()
+	} else if !c.deferred { // there may be no gap between one long call and the next
+		c.deferred = true
+		e.Between(func() {
+			c.deferred = false
+			c.tidy()
+		})
+	}
+	return backlog || c.deferred && c.behind
+}
+
+// tidy expires and evicts keys, between top-level commands, and reports whether it
+// ran out of time.
+func (c *cron) tidy() bool {
+	e := c.engine
+	if e.stopping || e.loading || e.pause.mode != PauseOff {
+		return false
 	}
 	e.begin(nil)
-	backlog = c.expire()
+	c.behind = c.expire()
 	if e.overLimit() {
 		e.evict(stepBudget)
-		backlog = backlog || e.overLimit() && !e.memory.full
+		c.behind = c.behind || e.overLimit() && !e.memory.full
 	}
 	e.commit(nil)
 	e.serveBlocked()
-	e.run()
-	return backlog
+	return c.behind
 }
 
 // expire removes expired keys, and reports whether it ran out of time. It leaves
@@ -97,5 +115,5 @@ func (c *cron) survey() {
 
 // waiting reports whether the session is silent because it waits for the server.
 func (s *Session) waiting() bool {
-	return s.parked() || s.queued || s.subscribed || s.monitoring || s.engine.suspended == s || len(s.out.Bytes) > 0
+	return !s.idle() || s.subscribed || s.monitoring || len(s.out.Bytes) > 0
 }

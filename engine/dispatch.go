@@ -70,7 +70,7 @@ func (e *Engine) begin(s *Session) {
 	e.Store.Now = e.effects.began / int64(time.Millisecond)
 	e.Store.Reading, e.Store.NoTouch = false, s != nil && s.NoTouch
 	switch {
-	case s != nil && s.origin == FromLog:
+	case s != nil && s.replaying:
 		e.Store.Expiry = store.ExpiryIgnore
 	case e.pause.mode != PauseOff:
 		e.Store.Expiry = store.ExpiryHide
@@ -135,10 +135,11 @@ func (e *Engine) invoke(c *Call) error {
 	e.Store.Settle()
 	e.clock.tick()
 
-	if changed := e.Store.Changes() != changes; command.Flags.Has(Write) && changed != c.substituted {
-		if changed {
+	if command.Flags.Has(Write) {
+		switch changed := e.Store.Changes() != changes; {
+		case changed && !c.substituted:
 			c.Propagate()
-		} else { // a library, say
+		case !changed && c.substituted: // it changed a library, say
 			e.otherChanges++
 		}
 	}

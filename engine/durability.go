@@ -64,11 +64,11 @@ func (e *Engine) wakeHeld() {
 	d.held = d.held[:0]
 }
 
-// logged counts a commit of actor's, or of the engine's own if that is nil.
-func (d *durability) logged(actor *Session) {
+// logged counts a commit. A read that only came upon an expired key is no write of actor's.
+func (d *durability) logged(actor *Session, wrote bool) {
 	if d.log != nil {
 		d.committed++
-		if actor != nil {
+		if actor != nil && wrote {
 			actor.hold.lastWrite = d.committed
 		}
 	}

@@ -81,7 +81,8 @@ func (e *Engine) commit(actor *Session) {
 	f := &e.effects
 	if len(f.records.list) > 0 {
 		e.commitRecords()
-		e.durability.logged(actor)
+		e.durability.logged(actor, f.records.byCommand)
+		f.records.byCommand = false
 	}
 	e.Stats.ExpiredKeys += f.expired
 	f.expired = 0

@@ -159,5 +159,4 @@ func (e *Engine) Close() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.stopWorker()
-	e.Libraries.Flush()
 }

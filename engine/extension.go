@@ -12,8 +12,9 @@ import (
 
 // Extension is such a part. Its methods are called under the engine's lock.
 type Extension interface {
-	// Reconfigured follows CONFIG SET, which is answered once finish is called.
-	Reconfigured(finish func(error))
+	// Reconfigured follows a CONFIG SET of the named settings, which is answered once
+	// finish is called.
+	Reconfigured(names []string, finish func(error))
 	// Info adds its fields to the section of INFO with the given title.
 	Info(section string, add func(name string, value any))
 }
@@ -84,7 +85,7 @@ func (c *Call) Await(timeout time.Duration, reply func(resp.Writer), start func(
 			s.endWait(err)
 		}
 	})
-	if over || !c.CanBlock() || s.closed {
+	if over || !c.CanBlock() {
 		if outcome == nil {
 			reply(c.Reply)
 		}

@@ -36,7 +36,7 @@ func (in *input) append(data []byte) {
 func (s *Session) receive(data []byte) {
 	e := s.engine
 	e.Stats.BytesIn += int64(len(data))
-	if size := len(s.input.pending()) + len(data) + s.tx.bytes; size > e.Config.QueryBufferLimit && s.origin != FromLog {
+	if size := len(s.input.pending()) + len(data) + s.tx.bytes; size > e.Config.QueryBufferLimit && !s.replaying {
 		e.Logger.Warn("dropped a client for passing client-query-buffer-limit", "id", s.ID, "addr", s.Addr, "bytes", size)
 		e.Stats.QueryLimitDrops++
 		s.Drop()
@@ -54,7 +54,7 @@ func (s *Session) receive(data []byte) {
 func (s *Session) peek(scratch [][]byte) (args [][]byte, size int, err error) {
 	limits := resp.Limits{Args: math.MaxInt32, BulkLen: s.engine.Config.ProtoMaxBulkLen}
 	switch {
-	case s.origin == FromLog:
+	case s.replaying:
 		limits.BulkLen = math.MaxInt32
 	case !s.loggedIn && s.Stranger():
 		limits = resp.Limits{Args: strangerArgs, BulkLen: strangerBulkLen, Unauthenticated: true}

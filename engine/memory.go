@@ -35,7 +35,7 @@ func (e *Engine) MemoryUse() (used, limit int) {
 // makeRoom evicts keys, before a top-level command of s, if memory is over its limit.
 func (e *Engine) makeRoom(s *Session) {
 	e.memory.full = false
-	if e.overLimit() && s.origin != FromLog && !e.loading {
+	if e.overLimit() && !s.replaying && !e.loading {
 		// A limit that was lowered a long way is reached over many commands.
 		e.evict(500 * time.Microsecond)
 	}

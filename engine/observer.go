@@ -3,7 +3,6 @@ package engine
 import (
 	"github.com/tenon-server/tenon/engine/pubsub"
 	"github.com/tenon-server/tenon/engine/store"
-	"github.com/tenon-server/tenon/functions"
 )
 
 // observer turns what the store reports into effects.
@@ -47,7 +46,7 @@ func (o *observer) removed(db *store.DB, class pubsub.Events, event string, key 
 	e := (*Engine)(o)
 	o.report(effectRemove, db, key)
 	e.notify(db, class, event, key)
-	e.newRecord(db, "DEL", functions.PropagateAll).Arg(key)
+	e.newRecord(db, "DEL", false).Arg(key)
 }
 
 func (o *observer) Flushing(db *store.DB) {

@@ -33,6 +33,7 @@ func (e *Engine) Pause(mode PauseMode, d time.Duration) {
 		defer e.mu.Unlock()
 		if e.clock.tick(); e.clock.now >= p.until {
 			e.Unpause()
+			e.Between(e.serveBlocked)
 			e.run()
 		}
 	})

@@ -66,7 +66,7 @@ func (e *Engine) startWork(s *Session, work Work) {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		s.preparing, s.prepared = false, &prepared{result, err}
-		if e.stopping {
+		if e.ctx.Err() != nil {
 			s.prepared.discard()
 		}
 		e.enqueue(s)

@@ -12,7 +12,9 @@ import (
 // whenever it is replayed.
 type Record struct {
 	DB int
-	To functions.Propagation
+	// Local is set for a write that its script keeps from replicas. The log takes it all
+	// the same, because later records may depend on it.
+	Local bool
 	// Command is a RESP request.
 	Command []byte
 }
@@ -39,12 +41,12 @@ func (c *Call) Propagate() { c.Substitute("").Args(c.Args) }
 // replay to the same state, such as SPOP or a relative expiry. A handler may call
 // it several times. The result is valid until the next use of the store.
 func (c *Call) Substitute(name string) *RecordBuilder {
-	c.substituted = true
-	to := functions.PropagateAll
-	if c.Origin == FromScript {
-		to = c.Engine.host.innermost().propagation
+	e := c.Engine
+	if c.substituted = true; len(e.sinks) == 0 {
+		return nil
 	}
-	return c.Engine.newRecord(c.DB, name, to)
+	e.effects.records.byCommand = true
+	return e.newRecord(c.DB, name, c.Origin == FromScript && e.host.innermost().propagation&functions.PropagateReplicas == 0)
 }
 
 // RecordBuilder adds arguments to the newest record. It is nil if nothing takes
@@ -54,8 +56,9 @@ type RecordBuilder records
 // records is the stack of records that await commit. Their arguments are encoded
 // as they come; each is framed at commit, when its length is known.
 type records struct {
-	list []pendingRecord
-	args resp.Buffer
+	list      []pendingRecord
+	args      resp.Buffer
+	byCommand bool // not all of them are of keys that expired or were evicted
 
 	committed []Record
 	framed    resp.Buffer
@@ -64,15 +67,15 @@ type records struct {
 type pendingRecord struct {
 	db, args int
 	end      int // in records.args
-	to       functions.Propagation
+	local    bool
 }
 
-func (e *Engine) newRecord(db *store.DB, name string, to functions.Propagation) *RecordBuilder {
-	if len(e.sinks) == 0 || to == 0 {
+func (e *Engine) newRecord(db *store.DB, name string, local bool) *RecordBuilder {
+	if len(e.sinks) == 0 {
 		return nil
 	}
 	b := (*RecordBuilder)(&e.effects.records)
-	b.list = append(b.list, pendingRecord{db: db.Index(), to: to})
+	b.list = append(b.list, pendingRecord{db: db.Index(), local: local})
 	if name != "" {
 		b.Word(name)
 	}
@@ -130,7 +133,7 @@ func (e *Engine) commitRecords() {
 		start := len(r.framed.Bytes)
 		r.framed.Array(pending.args)
 		r.framed.Bytes = append(r.framed.Bytes, r.args.Bytes[from:pending.end]...)
-		r.committed = append(r.committed, Record{DB: pending.db, To: pending.to, Command: r.framed.Bytes[start:]})
+		r.committed = append(r.committed, Record{DB: pending.db, Local: pending.local, Command: r.framed.Bytes[start:]})
 		from = pending.end
 	}
 	for _, sink := range e.sinks {

@@ -5,7 +5,8 @@ import (
 	"fmt"
 )
 
-// Replayer runs writes that were committed earlier. They have the origin FromLog.
+// Replayer runs writes that were committed earlier. They are never refused, and never
+// expire or evict a key.
 type Replayer struct {
 	session *Session
 	woken   chan struct{}
@@ -16,7 +17,7 @@ func (e *Engine) NewReplayer() *Replayer {
 	r := &Replayer{woken: make(chan struct{}, 1)}
 	r.session = &Session{
 		User: e.Users.Default, DB: e.Store.DB(0), Replies: ReplyOff,
-		engine: e, conn: replayerConn(r.woken), origin: FromLog,
+		engine: e, conn: replayerConn(r.woken), replaying: true,
 	}
 	return r
 }
@@ -64,7 +65,7 @@ func (r *Replayer) Apply(requests []byte) error {
 
 // failReplay stops a session from the log at its first error, so that it never drifts.
 func (c *Call) failReplay(err error) {
-	if s := c.Session; s.origin == FromLog && s.replayFailure == nil {
+	if s := c.Session; s.replaying && s.replayFailure == nil {
 		s.replayFailure = fmt.Errorf("%.40q failed: %w", c.Args[0], err)
 		s.closing = true
 	}
@@ -72,4 +73,4 @@ func (c *Call) failReplay(err error) {
 
 // Replayed reports whether the command comes from a Replayer. Limits that were
 // met when it first ran must not refuse it now.
-func (c *Call) Replayed() bool { return c.Session.origin == FromLog }
+func (c *Call) Replayed() bool { return c.Session.replaying }

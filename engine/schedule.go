@@ -18,6 +18,7 @@ import (
 // while all other commands wait, or get BUSY.
 type scheduler struct {
 	queue              []*Session
+	tried              int      // how many in the queue are known to have to wait for the long call
 	current            *Session // whose commands the worker is running
 	suspended          *Session // current, while the worker is suspended in its call
 	wasLong            bool     // current's call has been suspended
@@ -66,7 +67,7 @@ func (e *Engine) exitOnPanic() {
 
 // enqueue gives a session a turn, unless it is waiting for something.
 func (e *Engine) enqueue(s *Session) {
-	if !s.queued && !s.parked() && e.suspended != s {
+	if !s.queued && !s.parked() && e.current != s {
 		s.queued = true
 		e.queue = append(e.queue, s)
 	}
@@ -81,9 +82,7 @@ func (e *Engine) run() {
 	case e.stopping:
 	case e.suspended != nil:
 		e.visits++
-		if n := len(e.queue); n > 0 { // the others have been tried already
-			e.serveDuringCall(n - 1)
-		}
+		e.serveDuringCall(min(e.tried, len(e.queue)))
 	default:
 		e.sliceEnd = e.clock.now + firstSlice
 		e.resume()
@@ -107,7 +106,7 @@ func (e *Engine) drainQueue() {
 		e.turns++
 		for !e.wasLong && e.step(s, &e.args) {
 		}
-		if e.wasLong { // those who waited go before the rest of its pipeline
+		if e.current = nil; e.wasLong { // those who waited go before the rest of its pipeline
 			e.enqueue(s)
 		}
 		if cap(s.input.buffer) > maxSpare { // stale arguments would keep it alive
@@ -115,15 +114,17 @@ func (e *Engine) drainQueue() {
 		}
 		e.endTurn(s)
 	}
-	e.current = nil
 }
 
 func (e *Engine) endTurn(s *Session) {
+	if s.hungUp {
+		s.hangUp()
+	}
 	s.trimInput()
 	if s.closed {
 		s.out.Bytes = nil
 		s.releaseIfIdle()
-	} else if len(s.out.Bytes) > 0 || s.origin == FromLog {
+	} else if len(s.out.Bytes) > 0 || s.replaying {
 		s.wake()
 	}
 }
@@ -183,6 +184,7 @@ func (e *Engine) serveDuringCall(first int) {
 		}
 		e.endTurn(s)
 	}
+	e.tried = len(e.queue)
 }
 
 // step runs the session's next request, and reports whether to go on to another.

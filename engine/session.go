@@ -40,14 +40,14 @@ type Session struct {
 	// LastCommand is nil before the first.
 	LastCommand *Command
 
-	engine   *Engine
-	conn     Conn
-	origin   Origin
-	loggedIn bool
-	input    input
-	out      resp.Buffer
-	unsent   int // output that the transport holds
-	pushed   int // where the running command's last push ends; CLIENT REPLY does not drop those
+	engine    *Engine
+	conn      Conn
+	replaying bool // it is a Replayer's
+	loggedIn  bool
+	input     input
+	out       resp.Buffer
+	unsent    int // output that the transport holds
+	pushed    int // where the running command's last push ends; CLIENT REPLY does not drop those
 
 	opened, active time.Duration // by the engine's clock
 	overSoftLimit  time.Duration // when the output passed it, or 0
@@ -66,6 +66,7 @@ type Session struct {
 
 	queued  bool // it is in the scheduler's queue
 	woken   bool // the transport is due to call Exchange
+	hungUp  bool // no more input will come
 	closing bool // it runs no more commands, and ends once its output is sent
 	dropped bool // it ends at once
 	closed  bool // the connection is gone
@@ -154,24 +155,41 @@ func (s *Session) Backlog(n int) {
 	s.unsent = n
 }
 
+// EndInput says that the client has stopped sending, and reports whether replies are
+// still due. The session ends when they are sent. It is for transports.
+func (s *Session) EndInput() bool {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	s.hangUp()
+	return !s.closing || len(s.out.Bytes) > 0
+}
+
+// hangUp lets the commands that had arrived whole run, up to one that would wait for
+// other clients: nobody may be there to take what it got.
+func (s *Session) hangUp() {
+	s.hungUp = true
+	if s.paused || s.blocked != nil && !s.blocked.awaiting || s.idle() {
+		s.CloseAfterReply()
+	}
+}
+
+// idle reports whether the session has run all that it can without more input.
+func (s *Session) idle() bool { return !s.queued && !s.parked() && s.engine.suspended != s }
+
 // Close ends the session, whose connection is gone. It is for transports.
-// Commands that had arrived whole still run, up to one that blocks.
 func (s *Session) Close() {
 	e := s.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	s.closed = true
 	delete(e.sessions, s.ID)
-	if s.blocked != nil {
-		s.CloseAfterReply()
-	}
+	s.hangUp()
 	s.releaseIfIdle()
 }
 
 // releaseIfIdle frees what a closed session holds, once it has nothing left to run.
 func (s *Session) releaseIfIdle() {
-	if s.closed && !s.queued && !s.paused && !s.preparing && s.engine.suspended != s {
-		s.CloseAfterReply()
+	if s.closed && s.idle() {
 		s.Reset()
 		s.prepared.discard()
 		s.prepared = nil
@@ -181,7 +199,7 @@ func (s *Session) releaseIfIdle() {
 // CloseAfterReply makes the session run no more commands, and end once its
 // output is sent.
 func (s *Session) CloseAfterReply() {
-	s.closing = true
+	s.closing, s.paused = true, false
 	if s.blocked != nil {
 		s.engine.stopBlocking(s)
 	}

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"io"
+	"net"
 	"strconv"
 	"strings"
 	"testing"
@@ -47,6 +48,22 @@ func TestLongPipelineWrittenBeforeAnyReplyIsRead(t *testing.T) {
 	}
 }
 
+func TestClientThatStopsSendingStillGetsItsReplies(t *testing.T) {
+	server := start(t, "dir", t.TempDir(), "appendfsync", "always", "script-time-limit", "20")
+	for range 10 {
+		c := server.Dial(t)
+		c.SendRaw("SET k v\r\nEVAL 'while true do end' 0\r\nSAVE\r\nBLPOP list 0\r\nPING\r\n")
+		if err := c.Conn.(*net.TCPConn).CloseWrite(); err != nil {
+			t.Fatal(err)
+		}
+		for _, want := range []string{"+OK", "-ERR Script killed…", "+OK"} {
+			c.ExpectNext(want)
+		}
+		expectClosed(t, c)
+	}
+	awaitInfo(t, server.Dial(t), "connected_clients", "1")
+}
+
 func TestLargeRequests(t *testing.T) {
 	c, value := start(t).Dial(t), strings.Repeat("0123456789", 2<<20)
 	c.Expect("+OK", "SET", "big", value)
@@ -74,7 +91,8 @@ func TestEndlessReplyIsCutOff(t *testing.T) {
 	server := start(t, "client-output-buffer-limit", "normal 1mb 0 0")
 	c := server.Dial(t)
 	c.Do("HSET", "h", "f", "v")
-	c.Send("HRANDFIELD", "h", "-9223372036854775807")
+	c.Expect("-ERR value is out of range…", "HRANDFIELD", "h", "-9223372036854775807")
+	c.Send("HRANDFIELD", "h", "-16000000")
 	expectClosed(t, c)
 	server.Dial(t).Expect("+PONG", "PING")
 }

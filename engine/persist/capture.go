@@ -47,7 +47,7 @@ func (s *section) add(db int, key *store.Ref) {
 // newCapture begins a snapshot. No command may be running.
 func newCapture(e *engine.Engine, aux ...rdb.Aux) *capture {
 	c := &capture{main: section{db: noDB}, side: section{db: noDB}}
-	c.main.Header(aux...)
+	c.main.Header(append([]rdb.Aux{{Name: auxWriter, Value: e.Version}}, aux...)...)
 	for i := range e.Store.Databases() {
 		if db := e.Store.DB(i); db.Len() > 0 {
 			c.side.SelectDB(i)
@@ -63,7 +63,7 @@ func newCapture(e *engine.Engine, aux ...rdb.Aux) *capture {
 			c.pause()
 		}
 		for _, library := range libraries {
-			c.main.Library(library.Code, library.Engine == "LUA")
+			c.main.Library(library.Code, library.Portable)
 		}
 		c.walk()
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/tenon-server/tenon/engine/config"
@@ -52,10 +53,10 @@ func CheckSnapshot(path string, databases int, out io.Writer) error {
 	return nil
 }
 
-func (f folder) checkJournals(generations []int, repair bool, out io.Writer) error {
-	for i, generation := range generations {
-		path, records := f.path(generation, journalSuffix), 0
-		err := readJournal(path, func(r *wal.Reader) (err error) {
+func (f folder) checkJournals(journals []link, repair bool, out io.Writer) error {
+	for i, j := range journals {
+		path, records := f.path(j.generation, journalSuffix), 0
+		err := f.readJournal(j, func(r *wal.Reader) (err error) {
 			for record := []byte(nil); ; records++ {
 				if record, err = r.AppendNext(record[:0]); err != nil {
 					return err
@@ -63,14 +64,14 @@ func (f folder) checkJournals(generations []int, repair bool, out io.Writer) err
 			}
 		})
 		damage, damaged := errors.AsType[*wal.Damage](err)
-		switch later := generations[i+1:]; {
-		case errors.Is(err, io.EOF):
+		switch later := journals[i+1:]; {
+		case err == nil:
 			fmt.Fprintf(out, "%s: sound; %d records\n", path, records)
 		case !damaged:
 			return err
 		case repair:
-			return f.repair(path, damage.Offset, later, out)
-		case damage.Torn && len(later) == 0:
+			return f.repair(j.generation, damage.Offset, later, out)
+		case damage.Torn:
 			fmt.Fprintf(out, "%s: sound; %d records, then a torn tail at offset %d, which start-up cuts off\n", path, records, damage.Offset)
 		default:
 			return fmt.Errorf("%w. --repair would keep the %d records before it, and drop %d bytes and %d later files",
@@ -82,33 +83,40 @@ func (f folder) checkJournals(generations []int, repair bool, out io.Writer) err
 
 // repair ends the log at an offset in one journal. The writes after it cannot be
 // kept, because they may depend on those that are lost.
-func (f folder) repair(path string, offset int64, later []int, out io.Writer) error {
-	original := unusedName(path + damagedSuffix)
-	if err := copyFile(path, original); err != nil {
-		return err
+func (f folder) repair(generation int, offset int64, later []link, out io.Writer) error {
+	path := f.path(generation, journalSuffix)
+	if exists(path) {
+		original := f.asideName(path)
+		if err := copyFile(path, original); err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "%s: the original is kept as %s\n", path, original)
 	}
-	for _, generation := range slices.Backward(later) {
-		from := f.path(generation, journalSuffix)
-		to := unusedName(from + damagedSuffix)
+	for _, j := range slices.Backward(later) {
+		from := f.path(j.generation, journalSuffix)
+		to := f.asideName(from)
 		if err := os.Rename(from, to); err != nil {
 			return err
 		}
 		fmt.Fprintf(out, "%s: follows the damage; set aside as %s\n", from, to)
 	}
-	if err := syncDir(f.logDir); err != nil {
+	if err := errors.Join(syncDir(f.dir), syncDir(f.logDir)); err != nil {
 		return err
 	}
-	if err := cutJournal(path, offset); err != nil {
+	if err := f.cutJournal(generation, offset); err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "%s: cut at offset %d; the original is %s\n", path, offset, original)
+	fmt.Fprintf(out, "%s: cut at offset %d\n", path, offset)
 	return nil
 }
 
-func unusedName(path string) string {
-	name := path
+// asideName returns an unused name for an original. It is outside the log's folder,
+// which goes when the log is turned off.
+func (f folder) asideName(path string) string {
+	first := filepath.Join(f.dir, filepath.Base(path)+damagedSuffix)
+	name := first
 	for n := 2; exists(name); n++ {
-		name = fmt.Sprint(path, n)
+		name = fmt.Sprint(first, n)
 	}
 	return name
 }

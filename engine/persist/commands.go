@@ -97,18 +97,19 @@ func (m *Manager) waitaof(c *engine.Call) error {
 		w.Int(int64(flag(m.synced(commits))))
 		w.Int(0)
 	}
+	if replicas > 0 && c.CanBlock() { // there are none, so only the timeout ends the wait
+		return c.Block(engine.Wait{Timeout: timeout, OnTimeout: reply})
+	}
 	return c.Await(timeout, reply, func(finish func(error)) {
-		switch {
-		case replicas > 0: // there are none, so only the timeout ends the wait
-		case !local || m.synced(commits):
+		if !local || m.synced(commits) {
 			finish(nil)
-		default:
-			m.syncWaiters = append(m.syncWaiters, syncWaiter{commits, finish})
-			if m.log.current != nil {
-				m.log.Flush()
-			}
-			m.requestSync()
+			return
 		}
+		m.syncWaiters = append(m.syncWaiters, syncWaiter{commits, finish})
+		if m.log.current != nil {
+			m.log.Flush()
+		}
+		m.requestSync()
 	})
 }
 

@@ -22,6 +22,8 @@ type disk struct {
 	// gate is held to keep every sync, of a file whose name has the suffix, from ending.
 	gate   sync.RWMutex
 	suffix string
+	// failing makes those syncs fail instead.
+	failing atomic.Bool
 }
 
 type faultyFile struct {
@@ -51,6 +53,9 @@ func (f faultyFile) Sync() error {
 	if strings.HasSuffix(f.path, f.disk.suffix) {
 		f.disk.gate.RLock()
 		defer f.disk.gate.RUnlock()
+		if f.disk.failing.Load() {
+			return syscall.EIO
+		}
 	}
 	if f.disk.syncFails.Load() {
 		return syscall.EIO
@@ -79,6 +84,7 @@ func TestFullDisk(t *testing.T) {
 	c := s.restart()
 	writer := s.server.Dial(t)
 	c.Do("SET", "before", "1")
+	c.Do("SET", "expired", "v", "PXAT", "1")
 	d.full.Store(true)
 	writer.Send("SET", "during", "2")
 	awaitInfo(t, c, "aof_last_write_status", "err")
@@ -87,6 +93,7 @@ func TestFullDisk(t *testing.T) {
 	c.Expect(misconf, "EVAL", "return redis.call('DEL', 'before')", "0")
 	c.Expect(misconf, "EVAL", "#!lua\nreturn 1", "0")
 	c.Expect(`"1"`, "EVAL", "return redis.call('GET', 'before')", "0")
+	c.Expect("nil", "GET", "expired")
 	c.Expect("-ERR The snapshot failed: …no space left…", "SAVE")
 
 	d.full.Store(false)
@@ -134,6 +141,20 @@ func TestRepliesWaitForTheSyncOnlyWhenAsked(t *testing.T) {
 	d.gate.Unlock()
 	other.ExpectNext("+OK")
 	c.Expect("[:1 :0]", "WAITAOF", "1", "0", "0")
+}
+
+func TestTurningTheLogOnAgainWaitsToo(t *testing.T) {
+	s, d := newFaultySite(t)
+	d.suffix = ".tmp"
+	c := s.restart("appendonly", "no")
+	d.gate.Lock()
+	for _, waiting := range []string{"1", "2"} {
+		s.server.Dial(t).Send("CONFIG", "SET", "appendonly", "yes")
+		awaitInfo(t, c, "blocked_clients", waiting)
+	}
+	c.Expect("+OK", "CONFIG", "SET", "maxmemory", "0")
+	d.gate.Unlock()
+	awaitInfo(t, c, "blocked_clients", "0")
 }
 
 func TestFailedSnapshotsRefuseWritesAndShutdown(t *testing.T) {

@@ -1,6 +1,7 @@
 package persist
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -106,6 +107,32 @@ func (f folder) retireLog() error {
 		return err
 	}
 	return errors.Join(syncDir(f.dir), os.RemoveAll(retired))
+}
+
+// The AUX fields that Tenon adds to its snapshots.
+const (
+	auxWriter = "tenon-ver"
+	// auxPristine marks the base of a log that began in an empty folder.
+	auxPristine = "tenon-pristine"
+	// auxDump is the foreignDump that a base's log knew of.
+	auxDump = "tenon-dump"
+)
+
+// foreignDump identifies the dump file by its size and checksum, unless there is none
+// or Tenon wrote it.
+func (f folder) foreignDump() string {
+	file, err := os.Open(f.dumpPath)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	size, head, tail := sizeOf(f.dumpPath), make([]byte, 256), make([]byte, 8)
+	_, _ = file.ReadAt(head, 0) // a file that is too short reads as zeros
+	_, _ = file.ReadAt(tail, max(0, size-int64(len(tail))))
+	if bytes.Contains(head, []byte(auxWriter)) {
+		return ""
+	}
+	return fmt.Sprintf("%d:%x", size, tail)
 }
 
 // lock keeps other servers out of the folder until the result is closed, or the

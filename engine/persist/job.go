@@ -2,6 +2,7 @@ package persist
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -19,6 +20,7 @@ type job struct {
 	wanted  bool
 	waiters []func(error) // for the next run
 
+	failures                      int // in a row
 	runs                          int
 	err                           error // of the last run
 	beganAt, endedAt, succeededAt time.Time
@@ -31,10 +33,15 @@ type run struct {
 	done func(error)  // back on it
 }
 
-// wantedIf asks for the job if it is due and has not just failed, and reports
-// whether it is wanted.
-func (j *job) wantedIf(due bool) bool {
-	j.wanted = j.wanted || due && (j.err == nil || time.Since(j.endedAt) > retryAfter)
+// wantedIf asks for the job if it is due, and reports whether it is wanted. After
+// failures it waits ever longer, unless writes are being refused for lack of it.
+func (j *job) wantedIf(due, urgent bool) bool {
+	const mostDoublings = 9
+	wait := retryAfter
+	if !urgent {
+		wait <<= min(j.failures, mostDoublings)
+	}
+	j.wanted = j.wanted || due && (j.err == nil || time.Since(j.endedAt) > wait)
 	return j.wanted
 }
 
@@ -86,7 +93,9 @@ func (m *Manager) end(j *job, err error, waiters []func(error)) {
 	case j.err == nil && !errors.Is(err, errCancelled): // the retries are not logged
 		logger.Error("a "+j.name+" failed", "cause", err)
 	}
-	j.err = err
+	if j.err, j.failures = err, j.failures+1; err == nil {
+		j.failures = 0
+	}
 	m.reviewHealth()
 	if err != nil {
 		err = resp.Errorf("ERR The %s failed: %v", j.name, err)
@@ -99,14 +108,22 @@ func (m *Manager) end(j *job, err error, waiters []func(error)) {
 
 // claimFolder locks the folder before its first use. A server that keeps nothing
 // can share one.
-func (m *Manager) claimFolder() (err error) {
+func (m *Manager) claimFolder() error {
 	if m.closing {
 		return errCancelled
 	}
-	if m.lock == nil {
-		m.lock, err = m.folder.lock()
+	if m.lock != nil {
+		return nil
 	}
-	return err
+	lock, err := m.folder.lock()
+	if err != nil {
+		return err
+	}
+	if m.loaded && exists(m.folder.logDir) {
+		return errors.Join(fmt.Errorf("another server has since made the log %s", m.folder.logDir), lock.Close())
+	}
+	m.lock = lock
+	return nil
 }
 
 func (m *Manager) dumpIsDue() bool {
@@ -144,9 +161,6 @@ func (m *Manager) compactionIsDue() bool {
 	return m.logWanted && (l.current == nil || !l.founded || outgrown && l.writeErr == nil)
 }
 
-// pristine marks the base of a log that began in an empty folder.
-var pristine = rdb.Aux{Name: "tenon-pristine", Value: "1"}
-
 // beginCompaction starts a new generation of the log. Until its base is in place
 // the older one is still whole, so a crash at any step loses nothing.
 func (m *Manager) beginCompaction() (run, error) {
@@ -160,9 +174,9 @@ func (m *Manager) beginCompaction() (run, error) {
 		}
 		return run{}, err
 	}
-	var aux []rdb.Aux
+	aux := []rdb.Aux{{Name: auxDump, Value: m.folder.foreignDump()}}
 	if !m.loaded && m.generation == 1 && !exists(m.folder.dumpPath) {
-		aux = append(aux, pristine)
+		aux = append(aux, rdb.Aux{Name: auxPristine, Value: "1"})
 	}
 	c, generation := newCapture(m.engine, aux...), m.generation
 	journal, losses, replaced := l.current, l.losses, m.journalSize

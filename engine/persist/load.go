@@ -50,7 +50,7 @@ func (m *Manager) open(ctx context.Context, settings *config.Config) error {
 		e.ResetStats()
 		e.Slowlog.Entries = nil
 		e.SetLoading(false)
-		m.Reconfigured(func(error) {}) // CONFIG SET is served during the load
+		m.Reconfigured(nil, func(error) {}) // CONFIG SET is served during the load
 	})
 	return nil
 }
@@ -97,27 +97,32 @@ func (m *Manager) load(ctx context.Context, settings *config.Config) (log loaded
 			return log, nil
 		}
 		m.loading.total.Add(sizeOf(f.dumpPath))
-		return log, m.loadSnapshot(ctx, f.dumpPath, settings)
+		_, err := m.loadSnapshot(ctx, f.dumpPath, settings)
+		return log, err
 	}
 
 	var baseSize, journalSize int64 = sizeOf(f.path(log.base, baseSuffix)), 0
-	for _, generation := range log.journals {
-		journalSize += sizeOf(f.path(generation, journalSuffix))
+	for _, j := range log.journals {
+		journalSize += sizeOf(f.path(j.generation, journalSuffix))
 	}
 	m.loading.total.Add(baseSize + journalSize)
 	m.engine.Locked(func() { m.baseSize, m.journalSize = baseSize, journalSize })
-	if err := m.loadSnapshot(ctx, f.path(log.base, baseSuffix), settings); err != nil {
+	aux, err := m.loadSnapshot(ctx, f.path(log.base, baseSuffix), settings)
+	if err != nil {
 		return log, err
 	}
-	for i, generation := range log.journals {
-		if err := m.replay(f.path(generation, journalSuffix), i == len(log.journals)-1); err != nil {
+	if foreign := f.foreignDump(); foreign != "" && foreign != aux[auxDump] {
+		return log, fmt.Errorf("%s was not written by this server, which would ignore and overwrite it because it has a log. "+
+			"To load it, remove %s and the data in it; to keep that data, move the file away", f.dumpPath, f.logDir)
+	}
+	for _, j := range log.journals {
+		if err := m.replay(j); err != nil {
 			return log, err
 		}
 	}
-	last := log.base + len(log.journals) - 1
-	if settings.AppendOnly && last >= log.base {
-		log.newest = last
-		log.tail, err = m.reopen(log.base, last)
+	if settings.AppendOnly {
+		log.newest = log.journals[len(log.journals)-1].generation
+		log.tail, err = m.reopen(log.base, log.newest)
 	}
 	return log, err
 }
@@ -127,11 +132,11 @@ func (m *Manager) load(ctx context.Context, settings *config.Config) (log loaded
 func (m *Manager) logWasNeverUsed(log chain) (bool, error) {
 	const emptyBase = 1 << 10
 	base := m.folder.path(log.base, baseSuffix)
-	if log.base == 0 || log.newest > 1 || sizeOf(base) > emptyBase || sizeOf(m.folder.path(1, journalSuffix)) > int64(wal.HeaderSize) {
+	if log.base == 0 || log.newest > 1 || sizeOf(base) > emptyBase || sizeOf(m.folder.path(1, journalSuffix)) != int64(wal.HeaderSize) {
 		return false, nil
 	}
 	contents, err := readSnapshot(base, newStore(m.engine.Store.Databases()), func(r io.Reader) io.Reader { return r })
-	return contents.Aux[pristine.Name] != "", err
+	return contents.Aux[auxPristine] != "", err
 }
 
 // reopen goes on in the last journal, and removes the files outside the chain.
@@ -139,8 +144,9 @@ func (m *Manager) reopen(base, last int) (*journal, error) {
 	if err := m.folder.prune(func(generation int) bool { return base <= generation && generation <= last }); err != nil {
 		return nil, err
 	}
-	file, err := m.openFile(m.folder.path(last, journalSuffix), os.O_APPEND)
-	return &journal{file: file, db: noDB}, err
+	path := m.folder.path(last, journalSuffix)
+	file, err := m.openFile(path, os.O_APPEND)
+	return &journal{file: file, size: sizeOf(path), db: noDB}, err
 }
 
 // newStore returns a store to load into, which keeps expired keys.
@@ -159,13 +165,13 @@ func readSnapshot(path string, into *store.Store, wrap func(io.Reader) io.Reader
 }
 
 // loadSnapshot reads an RDB file into a store of its own, which the engine then takes over.
-func (m *Manager) loadSnapshot(ctx context.Context, path string, settings *config.Config) error {
+func (m *Manager) loadSnapshot(ctx context.Context, path string, settings *config.Config) (aux map[string]string, err error) {
 	e, began := m.engine, time.Now()
 	loaded := newStore(settings.Databases)
 	e.Locked(func() { loaded.Usage, loaded.Now = e.Store.Usage, began.UnixMilli() })
 	contents, err := readSnapshot(path, loaded, func(file io.Reader) io.Reader { return &meteredReader{ctx, file, &m.loading} })
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, code := range contents.Libraries {
 		library, err := e.Loader.Load(ctx, code, functions.ReloadLimits)
@@ -175,7 +181,7 @@ func (m *Manager) loadSnapshot(ctx context.Context, path string, settings *confi
 			}
 		}
 		if err != nil {
-			return fmt.Errorf("%s: the library that starts with %.40q: %w", path, code, err)
+			return nil, fmt.Errorf("%s: the library that starts with %.40q: %w", path, code, err)
 		}
 	}
 	e.Step(func() { e.Store.Adopt(loaded) })
@@ -183,21 +189,21 @@ func (m *Manager) loadSnapshot(ctx context.Context, path string, settings *confi
 		e.Logger.Info("loaded a snapshot", "file", path, "keys", contents.Keys, "libraries", len(contents.Libraries),
 			"took", time.Since(began).Round(time.Millisecond))
 	}
-	return nil
+	return contents.Aux, nil
 }
 
 // replay applies a journal. The last may be torn, and is then cut.
-func (m *Manager) replay(path string, last bool) error {
+func (m *Manager) replay(j link) error {
 	const batchSize = 256 << 10
-	replayer := m.engine.NewReplayer()
-	err := readJournal(path, func(r *wal.Reader) (err error) {
+	path, replayer := m.folder.path(j.generation, journalSuffix), m.engine.NewReplayer()
+	err := m.folder.readJournal(j, func(r *wal.Reader) (err error) {
 		var batch []byte
 		for from := r.Offset; err == nil; from = r.Offset {
 			for batch = batch[:0]; err == nil && len(batch) < batchSize; {
 				batch, err = r.AppendNext(batch)
 			}
 			if err := replayer.Apply(batch); err != nil {
-				return fmt.Errorf("between offsets %d and %d, %w", from, r.Offset, err)
+				return fmt.Errorf("between offsets %d and %d, %w. Start the Tenon that wrote it, with the settings that it had", from, r.Offset, err)
 			}
 			m.loading.done.Add(r.Offset - from)
 		}
@@ -205,12 +211,10 @@ func (m *Manager) replay(path string, last bool) error {
 	})
 	damage, damaged := errors.AsType[*wal.Damage](err)
 	switch {
-	case errors.Is(err, io.EOF):
-		return nil
-	case damaged && damage.Torn && last:
+	case damaged && damage.Torn:
 		m.engine.Logger.Warn("cut off the log's torn tail",
 			"file", path, "offset", damage.Offset, "bytes", sizeOf(path)-damage.Offset)
-		return cutJournal(path, damage.Offset)
+		return m.folder.cutJournal(j.generation, damage.Offset)
 	case damaged:
 		return fmt.Errorf("%w. Restore it from a backup, or run 'tenon check --repair --dir %s', which keeps the writes before that offset",
 			err, m.folder.dir)

@@ -10,12 +10,12 @@ import (
 	"github.com/tenon-server/tenon/engine/config"
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/engine/wal"
-	"github.com/tenon-server/tenon/functions"
 )
 
 // journal is one generation's file of records.
 type journal struct {
 	file      File
+	size      int64
 	pending   []byte // committed, and not yet written
 	db        int    // that the records so far leave selected
 	named     bool   // its name is durable
@@ -48,21 +48,13 @@ func (l *log) Commit(records []engine.Record) {
 	j := l.current
 	start := len(j.pending)
 	j.pending = wal.BeginRecord(j.pending)
-	empty := len(j.pending)
 	for _, record := range records {
-		if record.To&functions.PropagateLog == 0 {
-			continue
-		}
 		if record.DB != j.db {
 			var digits [20]byte
 			j.db = record.DB
 			j.pending = resp.AppendCommand(j.pending, []byte("SELECT"), strconv.AppendInt(digits[:0], int64(j.db), 10))
 		}
 		j.pending = append(j.pending, record.Command...)
-	}
-	if len(j.pending) == empty {
-		j.pending = j.pending[:start]
-		return
 	}
 	wal.EndRecord(j.pending[start:])
 }
@@ -85,7 +77,7 @@ func (l *log) write() {
 	}
 	if len(j.pending) > 0 {
 		n, err := j.file.Write(j.pending)
-		m.journalSize += int64(n)
+		j.size, m.journalSize = j.size+int64(n), m.journalSize+int64(n)
 		j.pending = append(j.pending[:0], j.pending[n:]...)
 		if changed := (err == nil) != (l.writeErr == nil); changed {
 			l.writeErr = err
@@ -125,12 +117,15 @@ func (l *log) rotate(generation int) error {
 	if err != nil {
 		return err
 	}
-	continues := l.current != nil && l.founded && l.lostErr == nil
-	if _, err := file.Write(wal.AppendHeader(nil, continues)); err != nil {
+	var follows int64
+	if l.founded {
+		follows = l.current.size
+	}
+	if _, err := file.Write(wal.AppendHeader(nil, follows)); err != nil {
 		return errors.Join(err, file.Close(), os.Remove(path))
 	}
 	l.retire()
-	l.current, l.founded, l.writeErr = &journal{file: file, baseless: !continues}, continues, nil
+	l.current, l.writeErr = &journal{file: file, size: int64(wal.HeaderSize), baseless: !l.founded}, nil
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -157,14 +158,15 @@ func (m *Manager) Close() (err error) {
 
 // Reconfigured implements engine.Extension. Turning the log on or off is finished
 // only when the files say so.
-func (m *Manager) Reconfigured(finish func(error)) {
+func (m *Manager) Reconfigured(names []string, finish func(error)) {
 	m.reviewHealth()
-	switch on := m.engine.Config.AppendOnly; {
-	case !m.loaded || on == m.logWanted:
-		finish(nil)
-	default:
+	on := m.engine.Config.AppendOnly
+	unfinished := on && !m.log.founded || !on && m.logToRetire
+	if m.loaded && (on != m.logWanted || unfinished && slices.Contains(names, "appendonly")) {
 		m.switchLog(on, finish)
 		m.engine.Between(m.startNext)
+	} else {
+		finish(nil)
 	}
 }
 
@@ -193,11 +195,12 @@ func (m *Manager) tick() {
 	}
 	if l.current != nil {
 		l.write() // retries, and takes the records that no reply waits for
-		if l.synced < l.written && c.AppendFsync == config.FsyncEverySecond && time.Since(l.syncedAt) > time.Second-2*tickPeriod {
+		due := c.AppendFsync == config.FsyncEverySecond && time.Since(l.syncedAt) > time.Second-2*tickPeriod
+		if l.synced < l.written && (due || len(m.syncWaiters) > 0) {
 			m.requestSync()
 		}
 	}
-	if m.running == nil && (m.compaction.wantedIf(m.compactionIsDue()) || m.dump.wantedIf(m.dumpIsDue())) {
+	if m.running == nil && (m.compaction.wantedIf(m.compactionIsDue(), !l.founded) || m.dump.wantedIf(m.dumpIsDue(), !c.AppendOnly)) {
 		m.engine.Between(m.startNext)
 	}
 }

@@ -98,7 +98,7 @@ func TestWritesAndLibrariesSurvive(t *testing.T) {
 		c.Do("SET", "lasting", "v", "EX", "1000")
 		c.Do("EVAL", "redis.call('SELECT', 3) redis.call('SET', 'k', 'v') redis.set_repl(redis.REPL_NONE) redis.call('SET', 'local', 1)", "0")
 		c.Do("SELECT", "3")
-		c.Do("DEL", "local")
+		c.Do("RENAME", "local", "k") // so the log needs the write that was kept from replicas
 		c.Do(last)
 		awaitInfo(t, c, "aof_rewrite_in_progress", "0")
 
@@ -158,13 +158,13 @@ func TestDamageStopsStartUpUntilRepaired(t *testing.T) {
 				damaged = data
 				return data
 			})
-			expectError(t, s.tryRestart(), "…000001.journal: at offset 59, …tenon check --repair…")
-			expectError(t, s.check(false), "…at offset 59…would keep the 1 records…")
+			expectError(t, s.tryRestart(), "…000001.journal: at offset 65, …tenon check --repair…")
+			expectError(t, s.check(false), "…at offset 65…would keep the 1 records…")
 			if err := s.check(true); err != nil {
 				t.Fatal(err)
 			}
 			s.restart().Expect(`["1" nil nil]`, "MGET", "a", "b", "c")
-			if original, err := os.ReadFile(s.path(firstJournal + ".damaged")); err != nil || string(original) != string(damaged) {
+			if original, err := os.ReadFile(s.path("000001.journal.damaged")); err != nil || string(original) != string(damaged) {
 				t.Errorf("the original was not kept: %v", err)
 			}
 		})
@@ -180,6 +180,67 @@ func TestMissingOrDamagedBaseStopsStartUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	expectError(t, s.tryRestart(), "…000001.journal …missing…")
+}
+
+func TestJournalThatIsMissingOrShortStopsStartUp(t *testing.T) {
+	s, d := newFaultySite(t)
+	d.suffix = ".tmp"
+	c := s.restart()
+	c.Do("SET", "a", "1")
+	c.Do("SET", "b", "2")
+	d.failing.Store(true)
+	c.Do("BGREWRITEAOF")
+	c.Do("SET", "c", "3")
+	awaitInfo(t, c, "aof_last_bgrewrite_status", "err")
+	s.restart().Expect(`["1" "2" "3"]`, "MGET", "a", "b", "c")
+
+	s.edit(firstJournal, func(data []byte) []byte { return data[:65] })
+	expectError(t, s.tryRestart(), "…000001.journal: at offset 65, the file ends, though …")
+	if err := s.check(true); err != nil {
+		t.Fatal(err)
+	}
+	s.restart().Expect(`["1" nil nil]`, "MGET", "a", "b", "c")
+
+	s.stop()
+	if err := os.Remove(s.path(firstJournal)); err != nil {
+		t.Fatal(err)
+	}
+	expectError(t, s.tryRestart(), "…000001.journal: …the file is missing…")
+	if err := s.check(true); err != nil {
+		t.Fatal(err)
+	}
+	s.restart().Expect(":0", "DBSIZE")
+}
+
+func TestAnotherServersDumpIsNeverIgnored(t *testing.T) {
+	// An empty RDB, with no checksum.
+	place := func(s *site, padding string) {
+		s.stop()
+		file := "REDIS0011\xfa\x01n\x01" + padding + "\xff" + strings.Repeat("\x00", 8)
+		if err := os.WriteFile(s.path("dump.rdb"), []byte(file), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s := newSite(t)
+	place(s, "a")
+	s.restart().Do("SET", "k", "v")
+	s.restart().Expect(`"v"`, "GET", "k") // the log knows that file
+	place(s, "a\xfa\x01n\x01b")
+	expectError(t, s.tryRestart(), "…dump.rdb was not written by this server…")
+}
+
+func TestLogThatAppearedLaterIsLeftAlone(t *testing.T) {
+	s := newSite(t)
+	c := s.restart("appendonly", "no", "save", "")
+	other := &site{t: t, dir: s.dir}
+	other.restart().Do("SET", "k", "v")
+	other.stop()
+	// A job that fails at once answers its client in the middle of that client's turn.
+	c.SendRaw("CONFIG SET script-time-limit 20 busy-reply-threshold 1\r\nSAVE\r\nEVAL 'while true do end' 0\r\n")
+	for _, want := range []string{"+OK", "-ERR …another server has since made the log…", "-ERR Script killed…"} {
+		c.ExpectNext(want)
+	}
+	s.restart().Expect(`"v"`, "GET", "k")
 }
 
 func TestTwoServersCannotShareAFolder(t *testing.T) {

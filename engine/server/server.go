@@ -103,6 +103,7 @@ func (s *Server) Shutdown() error { return s.persistence.Shutdown(persist.ByRule
 func (s *Server) Close() error {
 	s.Engine.Close()
 	err := s.persistence.Close()
+	s.Engine.Locked(s.Engine.Libraries.Flush) // only now can no snapshot begin
 	if s.listener != nil {
 		err = errors.Join(err, s.listener.Close())
 	}

@@ -38,12 +38,13 @@ type Listener struct {
 
 // Listen starts serving e. Connections are accepted once it returns.
 func Listen(e *engine.Engine, c *config.Config) (*Listener, error) {
-	loop, err := startLoop(e.Logger)
-	if err != nil {
+	l := &Listener{engine: e}
+	l.ctx, l.cancel = context.WithCancel(context.Background())
+	var err error
+	if l.loop, err = startLoop(l.ctx, e.Logger); err != nil {
+		l.cancel()
 		return nil, err
 	}
-	l := &Listener{engine: e, loop: loop}
-	l.ctx, l.cancel = context.WithCancel(context.Background())
 	if err := l.listen(c); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
@@ -145,10 +146,11 @@ type carrier interface {
 
 func (l *Listener) admit(conn net.Conn, secure *tls.Config) {
 	var c carrier = &loopConn{loop: l.loop, accepted: conn}
-	socket := conn
+	socket, abandon := conn, func() {}
 	if secure != nil {
-		conn = tls.Server(conn, secure)
-		c = newStream(l.ctx, conn.(*tls.Conn), l.engine.Logger)
+		wrapped := tls.Server(conn, secure)
+		s := newStream(l.ctx, wrapped)
+		conn, c, abandon = wrapped, tlsConn{s, wrapped, l.engine.Logger}, s.end
 	}
 	session, keepAlive, refusal := l.engine.Open(c, describe(socket))
 	if tcp, ok := socket.(*net.TCPConn); ok {
@@ -158,6 +160,7 @@ func (l *Listener) admit(conn net.Conn, secure *tls.Config) {
 		})
 	}
 	if refusal != nil {
+		abandon()
 		l.workers.Go(func() { refuse(conn, refusal) })
 		return
 	}

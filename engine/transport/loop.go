@@ -1,9 +1,13 @@
 package transport
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
+	"os"
 	"sync/atomic"
 
 	"github.com/panjf2000/gnet/v2"
@@ -15,12 +19,13 @@ import (
 // takes less CPU than a goroutine for each.
 type loop struct {
 	gnet.BuiltinEventEngine
-	client *gnet.Client // gnet's name for a loop that is given its connections
-	sent   []byte       // the last output, whose buffer goes back to the engine
+	ctx    context.Context // ends the connections that linger
+	client *gnet.Client    // gnet's name for a loop that is given its connections
+	sent   []byte          // the last output, whose buffer goes back to the engine
 }
 
-func startLoop(log *slog.Logger) (l *loop, err error) {
-	l = new(loop)
+func startLoop(ctx context.Context, log *slog.Logger) (l *loop, err error) {
+	l = &loop{ctx: ctx}
 	if l.client, err = gnet.NewClient(l, gnet.WithNumEventLoop(1), gnet.WithLogger(logger{log})); err != nil {
 		return nil, err
 	}
@@ -29,10 +34,11 @@ func startLoop(log *slog.Logger) (l *loop, err error) {
 
 // loopConn is the carrier of a connection on the loop.
 type loopConn struct {
-	loop     *loop
-	accepted net.Conn // until the loop takes the socket over
-	session  *engine.Session
-	enrolled atomic.Pointer[gnet.Conn]
+	loop      *loop
+	accepted  net.Conn // until the loop takes the socket over
+	session   *engine.Session
+	enrolled  atomic.Pointer[gnet.Conn]
+	lingering atomic.Pointer[stream] // once the loop has let go of the socket
 }
 
 func (c *loopConn) carry(session *engine.Session) {
@@ -45,7 +51,9 @@ func (c *loopConn) carry(session *engine.Session) {
 
 // Wake implements engine.Conn. One that comes too early is made up for by OnOpen.
 func (c *loopConn) Wake() {
-	if conn := c.enrolled.Load(); conn != nil {
+	if s := c.lingering.Load(); s != nil {
+		s.Wake()
+	} else if conn := c.enrolled.Load(); conn != nil {
 		_ = (*conn).Wake(nil) // it fails only once the loop has ended
 	}
 }
@@ -76,8 +84,19 @@ func (l *loop) OnTraffic(conn gnet.Conn) gnet.Action {
 	return gnet.None
 }
 
-func (l *loop) OnClose(conn gnet.Conn, _ error) gnet.Action {
-	conn.Context().(*loopConn).session.Close()
+// OnClose also comes for a client that has only stopped sending, as nc does. If
+// replies are still due to it, they go through a copy of its socket.
+func (l *loop) OnClose(conn gnet.Conn, cause error) gnet.Action {
+	c := conn.Context().(*loopConn)
+	if errors.Is(cause, io.EOF) && conn.OutboundBuffered() == 0 && c.session.EndInput() {
+		if fd, err := conn.Dup(); err == nil {
+			s := newStream(l.ctx, os.NewFile(uintptr(fd), "socket"))
+			c.lingering.Store(s)
+			s.start(c.session)
+			return gnet.None
+		}
+	}
+	c.session.Close()
 	return gnet.None
 }
 

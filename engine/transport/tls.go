@@ -6,9 +6,9 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/tenon-server/tenon/engine"
@@ -42,87 +42,30 @@ func serverTLS(c *config.TLS) (*tls.Config, error) {
 	return secure, nil
 }
 
-// stream is the carrier of a TLS connection, which gnet cannot serve. Reading goes
-// on while a write waits, or a client that sends much before it reads would deadlock.
-type stream struct {
-	ctx  context.Context
-	conn *tls.Conn
-	log  *slog.Logger
-
-	mu      sync.Mutex // held over an exchange, so that its output keeps its place
-	session *engine.Session
-	queue   [][]byte
-	unsent  int
-	writing bool
-	sent    []byte
+// tlsConn is the carrier of a TLS connection, which gnet cannot serve.
+type tlsConn struct {
+	*stream
+	secure *tls.Conn
+	log    *slog.Logger
 }
 
-func newStream(ctx context.Context, conn *tls.Conn, log *slog.Logger) *stream {
-	s := &stream{ctx: ctx, conn: conn, log: log}
-	s.mu.Lock() // until carry has the session
-	return s
-}
-
-func (s *stream) carry(session *engine.Session) {
-	s.session = session
-	s.mu.Unlock()
-	defer session.Close()
-	defer s.close()
-	defer context.AfterFunc(s.ctx, s.close)()
-
-	handshake, cancel := context.WithTimeout(s.ctx, handshakeTimeout)
-	err := s.conn.HandshakeContext(handshake)
+func (c tlsConn) carry(session *engine.Session) {
+	c.start(session)
+	handshake, cancel := context.WithTimeout(c.ended, handshakeTimeout)
+	err := c.secure.HandshakeContext(handshake)
 	if cancel(); err != nil {
-		s.log.Info("a TLS handshake failed", "addr", session.Addr, "cause", err)
-		return
+		c.log.Info("a TLS handshake failed", "addr", session.Addr, "cause", err)
 	}
 	const recordSize = 16 << 10
 	for buffer := make([]byte, recordSize); err == nil; {
 		var n int
-		n, err = s.conn.Read(buffer)
-		s.exchange(buffer[:n])
+		n, err = c.secure.Read(buffer)
+		c.exchange(buffer[:n])
 	}
-}
-
-// Wake implements engine.Conn.
-func (s *stream) Wake() { go s.exchange(nil) }
-
-func (s *stream) exchange(in []byte) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	out, open := s.session.Exchange(in, s.sent, s.unsent)
-	switch s.sent = out[:0:0]; {
-	case !open:
-		go s.close()
-	case len(out) == 0:
-		s.sent = out
-	default:
-		s.queue, s.unsent = append(s.queue, out), s.unsent+len(out)
-		if !s.writing {
-			s.writing = true
-			go s.write()
-		}
+	if !errors.Is(err, io.EOF) {
+		c.end()
+		return
 	}
+	session.EndInput()
+	c.exchange(nil)
 }
-
-// write sends the queue until it is empty.
-func (s *stream) write() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for len(s.queue) > 0 {
-		out := s.queue[0]
-		s.queue[0], s.queue = nil, s.queue[1:]
-		s.mu.Unlock()
-		if _, err := s.conn.Write(out); err != nil {
-			s.close()
-		}
-		s.mu.Lock()
-		const worthKeeping = 16 << 10 // by a connection that may now stand idle
-		if s.unsent -= len(out); cap(out) <= worthKeeping {
-			s.sent = out
-		}
-	}
-	s.writing = false
-}
-
-func (s *stream) close() { _ = s.conn.Close() } // an error means that it is closed already

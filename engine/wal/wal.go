@@ -18,13 +18,12 @@ const Version = 1
 
 const (
 	magic = "TENONLOG"
-	// HeaderSize is the size of a file's header: the magic, the version, flags and a checksum.
-	HeaderSize = len(magic) + 2 + 2 + 4
+	// HeaderSize is the size of a file's header: the magic, the version, the size of
+	// the file that it continues, and a checksum.
+	HeaderSize = len(magic) + 2 + 8 + 4
 	// frameSize is the size of what precedes a record: its length, its checksum,
 	// and a checksum of those two. That one tells a damaged length from a torn record.
 	frameSize = 8 + 4 + 4
-
-	flagContinues = 1
 )
 
 var (
@@ -40,15 +39,11 @@ func sealed(data []byte) bool {
 	return checksum(data[:body]) == order.Uint32(data[body:])
 }
 
-// AppendHeader appends a file's header. A file continues the one before it if no
-// write came between the two.
-func AppendHeader(dst []byte, continues bool) []byte {
+// AppendHeader appends a file's header. follows is the size of the file that this one
+// continues, with no write between the two, or 0 if there is none.
+func AppendHeader(dst []byte, follows int64) []byte {
 	start := len(dst)
-	var flags uint16
-	if continues {
-		flags = flagContinues
-	}
-	dst = order.AppendUint16(order.AppendUint16(append(dst, magic...), Version), flags)
+	dst = order.AppendUint64(order.AppendUint16(append(dst, magic...), Version), uint64(follows))
 	return order.AppendUint32(dst, checksum(dst[start:]))
 }
 
@@ -77,8 +72,8 @@ func (d *Damage) Error() string { return fmt.Sprintf("at offset %d, %s", d.Offse
 
 // Reader reads one file.
 type Reader struct {
-	// Continues is from the header.
-	Continues bool
+	// Follows is from the header.
+	Follows int64
 	// Offset is where the next record starts.
 	Offset int64
 
@@ -104,7 +99,7 @@ func NewReader(source io.Reader, size int64) (*Reader, error) {
 	if version := order.Uint16(header[len(magic):]); version != Version {
 		return nil, fmt.Errorf("it has format version %d, and this Tenon reads version %d: use a newer Tenon", version, Version)
 	}
-	r.Continues, r.Offset = order.Uint16(header[len(magic)+2:])&flagContinues != 0, int64(HeaderSize)
+	r.Follows, r.Offset = int64(order.Uint64(header[len(magic)+2:])), int64(HeaderSize)
 	return r, nil
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 func file(records ...string) []byte {
-	data := wal.AppendHeader(nil, true)
+	data := wal.AppendHeader(nil, 0)
 	for _, record := range records {
 		start := len(data)
 		data = append(wal.BeginRecord(data), record...)

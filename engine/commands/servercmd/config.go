@@ -39,7 +39,7 @@ func configSet(c *engine.Call) error {
 		return arg.ErrSyntax
 	}
 	next := c.Engine.Config.Clone()
-	seen := map[*config.Setting]bool{}
+	var names []string
 	for pair := range slices.Chunk(pairs, 2) {
 		name, setting := pair[0], config.Lookup(string(pair[0]))
 		fail := func(cause string) error {
@@ -51,29 +51,29 @@ func configSet(c *engine.Call) error {
 				name, config.Nearest(string(name)))
 		case setting.Fixed:
 			return fail("can't set immutable config")
-		case seen[setting]:
+		case slices.Contains(names, setting.Name):
 			return fail("duplicate parameter")
 		}
-		seen[setting] = true
+		names = append(names, setting.Name)
 		if err := setting.Set(&next, string(pair[1])); err != nil {
 			return fail(err.Error())
 		}
 	}
 	c.Engine.Reconfigure(next)
-	return c.Await(0, engine.ReplyOK, func(finish func(error)) { tell(c.Engine.Extensions, finish) })
+	return c.Await(0, engine.ReplyOK, func(finish func(error)) { tell(c.Engine.Extensions, names, finish) })
 }
 
 // tell lets each extension in turn act on the new settings.
-func tell(extensions []engine.Extension, finish func(error)) {
+func tell(extensions []engine.Extension, names []string, finish func(error)) {
 	if len(extensions) == 0 {
 		finish(nil)
 		return
 	}
-	extensions[0].Reconfigured(func(err error) {
+	extensions[0].Reconfigured(names, func(err error) {
 		if err != nil {
 			finish(err)
 		} else {
-			tell(extensions[1:], finish)
+			tell(extensions[1:], names, finish)
 		}
 	})
 }

@@ -45,6 +45,10 @@ func ParseDraw(args [][]byte, keyword string) (Draw, error) {
 
 // Reply draws from p and writes the result. write writes a value.
 func (p Population[V]) Reply(c *engine.Call, draw Draw, write func(resp.Writer, V)) error {
+	const mostRepeats = 1 << 24 // the data does not bound these
+	if draw.Count < -mostRepeats && p.Len > 0 {
+		return resp.Errorf("ERR value is out of range: at most %d elements can be drawn with repeats", mostRepeats)
+	}
 	n := min(draw.Count, p.Len)
 	if draw.Count < 0 && p.Len > 0 {
 		n = -draw.Count
