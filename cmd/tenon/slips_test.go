@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/tenon-server/tenon/engine/enginetest"
 )
 
 // Each of these messages must say what to do next.
@@ -46,6 +48,19 @@ func TestSlipsWithoutAServer(t *testing.T) {
 		"tenon call hello 1 visits -5": "Error: …\nPut -- before keys and arguments that start with a dash\n…",
 	} {
 		u.expectError(command, want)
+	}
+}
+
+func TestSlipsWithRedisOnThePort(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	redis := enginetest.StartPeer(t, enginetest.Redis, "--requirepass", "secret")
+	u.env = append(u.env, "TENON_URL=redis://"+redis.Addr)
+	u.write("module.wasm", "\x00asm\x01\x00\x00\x00")
+	u.expectError("tenon list", "Error: …NOAUTH…\nGive the password with TENON_PASSWORD…")
+	u.expectError("tenon list --password wrong", "Error: …WRONGPASS…\nGive the password…")
+	for _, command := range []string{"list", "deploy module.wasm"} {
+		u.expectError("TENON_PASSWORD=secret tenon "+command, "Error: …\nthe server there is not Tenon: start one on a free port…")
 	}
 }
 

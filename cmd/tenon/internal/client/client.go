@@ -124,14 +124,16 @@ func (c *Client) result(cmd *redis.Cmd) (any, error) {
 	return nil, fmt.Errorf("no reply from %s: %w\nCheck that Tenon is running there, and read its log", c.Addr, err)
 }
 
+var errNotTenon = errors.New("the server there is not Tenon: start one on a free port with 'tenon serve --port', and name it with --port")
+
 func (c *Client) explainReply(text string) error {
 	switch code, _, _ := strings.Cut(text, " "); {
 	case strings.HasPrefix(text, "BUSY Redis is busy"):
 		return fmt.Errorf("%s is busy with a long call\n'tenon top' shows it. 'tenon kill' stops it and undoes its writes", c.Addr)
 	case code == "NOAUTH" || code == "WRONGPASS":
 		return fmt.Errorf("%s: %s\nGive the password with %s, --password or the URL", c.Addr, text, PasswordVariable)
-	case strings.HasPrefix(text, "ERR unknown subcommand"), text == "ERR Engine 'wasm' not found":
-		return fmt.Errorf("%s: %s\nThat server is not Tenon. Start one on a free port with 'tenon serve --port', and name it with --port", c.Addr, text)
+	case strings.HasPrefix(text, "ERR unknown subcommand"):
+		return fmt.Errorf("%s: %s\n%w", c.Addr, text, errNotTenon)
 	}
 	return Refusal(text)
 }

@@ -17,10 +17,23 @@ import (
 func (c *Client) Load(ctx context.Context, code []byte) (library string, functions []string, err error) {
 	reply, err := c.do(ctx, "FUNCTION", "LOAD", "REPLACE", code)
 	if err != nil {
-		return "", nil, c.explainClash(ctx, err)
+		return "", nil, c.explainRefusal(ctx, err)
 	}
 	library, _ = reply.(string)
 	return library, c.Names(ctx)[library], nil
+}
+
+// explainRefusal keeps a library from being blamed when the server is Redis, which
+// often has the default port.
+func (c *Client) explainRefusal(ctx context.Context, err error) error {
+	refusal, ok := errors.AsType[Refusal](err)
+	if !ok {
+		return err
+	}
+	if _, probe := c.Libraries(ctx); errors.Is(probe, errNotTenon) {
+		return fmt.Errorf("%s: %s\n%w", c.Addr, string(refusal), errNotTenon)
+	}
+	return c.explainClash(ctx, err)
 }
 
 // explainClash names the library that has the function which err says is taken.
