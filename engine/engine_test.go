@@ -9,7 +9,7 @@ import (
 )
 
 // start runs a server with Lua, and with the given settings' names and values.
-func start(t *testing.T, settings ...string) *enginetest.Server {
+func start(t testing.TB, settings ...string) *enginetest.Server {
 	options := enginetest.Options{Runtimes: []functions.Runtime{lua.New()}, Settings: map[string]string{}}
 	for i := 0; i < len(settings); i += 2 {
 		options.Settings[settings[i]] = settings[i+1]

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -81,7 +82,7 @@ func TryStart(t testing.TB, options Options) (*Server, error) {
 		Config: settings, Runtimes: options.Runtimes, OpenFile: options.OpenFile, Version: "test",
 		Logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
 	})
-	if errors.Is(err, syscall.EADDRINUSE) { // another process has taken the port since
+	if errors.Is(err, syscall.EADDRINUSE) && strings.Contains(err.Error(), "port "+strconv.Itoa(settings.Port)) { // another process has taken the port since
 		return TryStart(t, options)
 	}
 	if err != nil {

@@ -1,0 +1,55 @@
+package aclcmd_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tenon-server/tenon/engine/enginetest"
+	"github.com/tenon-server/tenon/functions"
+	"github.com/tenon-server/tenon/lua"
+)
+
+func TestTranscripts(t *testing.T) {
+	enginetest.RunTranscripts(t, enginetest.Options{Runtimes: []functions.Runtime{lua.New()}})
+}
+
+func TestFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "users.acl")
+	write := func(text string) {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	options := enginetest.Options{Settings: map[string]string{"aclfile": path, "requirepass": "root"}}
+	write("user ada on nosuch\n")
+	if _, err := enginetest.TryStart(t, options); err == nil || !strings.Contains(err.Error(), "users.acl: line 1: ") {
+		t.Errorf("a bad file gave %v", err)
+	}
+
+	write("\uFEFF# people\r\n\r\nUSER ada ON >Secret ~a:* +GET (+set %W~b:*)\r\n")
+	server := enginetest.Start(t, options)
+	admin, ada := server.Dial(t), server.Dial(t)
+	admin.Expect("-NOAUTH …", "PING")
+	admin.Expect("+OK", "AUTH", "root")
+	ada.Expect("+OK", "AUTH", "ada", "Secret")
+	ada.Expect("+OK", "SET", "b:1", "v")
+
+	before := admin.Do("ACL", "LIST").String()
+	admin.Expect("+OK", "ACL", "SAVE")
+	admin.Expect("+OK", "ACL", "LOAD")
+	admin.Expect(before, "ACL", "LIST")
+	if saved, _ := os.ReadFile(path); strings.Contains(string(saved), "Secret") {
+		t.Errorf("a password was saved: %s", saved)
+	}
+
+	write("user bob on\nuser bob off\n")
+	admin.Expect("-ERR …line 2: the user 'bob' is defined twice…", "ACL", "LOAD")
+	ada.Expect("nil", "GET", "a:1")
+	write("user bob on\n")
+	admin.Expect("+OK", "ACL", "LOAD")
+	if reply, err := ada.TryReceive(); err == nil {
+		t.Errorf("a user who is gone got %v", reply)
+	}
+}

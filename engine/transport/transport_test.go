@@ -1,0 +1,156 @@
+package transport_test
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/enginetest"
+)
+
+func start(t *testing.T, settings map[string]string) *enginetest.Server {
+	return enginetest.Start(t, enginetest.Options{Settings: settings})
+}
+
+// exercise sends a pipeline that is too large for the sockets' buffers, and is woken by another client.
+func exercise(t *testing.T, server *enginetest.Server, options *redis.Options) {
+	t.Helper()
+	options.ReadTimeout, options.WriteTimeout = time.Minute, time.Minute
+	client, value := redis.NewClient(options), strings.Repeat("v", 100_000)
+	defer client.Close()
+	go server.Client(t).RPush(t.Context(), "list", "x")
+	replies, err := client.Pipelined(t.Context(), func(p redis.Pipeliner) error {
+		p.BLPop(t.Context(), 0, "list")
+		for range 200 {
+			p.Echo(t.Context(), value)
+		}
+		return nil
+	})
+	if err != nil || replies[200].(*redis.StringCmd).Val() != value {
+		t.Errorf("the pipeline failed: %v", err)
+	}
+}
+
+func TestUnixSocket(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "s")
+	server := start(t, map[string]string{"unixsocket": path, "unixsocketperm": "600"})
+	exercise(t, server, &redis.Options{Network: "unix", Addr: path})
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("the socket is %v, %v", info, err)
+	}
+	if _, err := enginetest.TryStart(t, enginetest.Options{Settings: map[string]string{"unixsocket": path}}); err == nil {
+		t.Error("a second server took the socket")
+	}
+}
+
+// newCertificate writes a key, and a certificate that is its own authority, to one file.
+func newCertificate(t *testing.T) (path string, certificate tls.Certificate) {
+	public, private, _ := ed25519.GenerateKey(nil)
+	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
+	signed, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	key, _ := x509.MarshalPKCS8PrivateKey(private)
+	text := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	path = filepath.Join(t.TempDir(), "certificate.pem")
+	if err == nil {
+		err = os.WriteFile(path, text, 0o600)
+	}
+	if err == nil {
+		certificate, err = tls.X509KeyPair(text, text)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path, certificate
+}
+
+func TestTLS(t *testing.T) {
+	path, known := newCertificate(t)
+	_, unknown := newCertificate(t)
+	roots := x509.NewCertPool()
+	roots.AddCert(known.Leaf)
+	for mode, admitted := range map[string][3]bool{"yes": {true, false, false}, "optional": {true, true, false}, "no": {true, true, true}} {
+		port := enginetest.FreePort(t)
+		server := start(t, map[string]string{
+			"tls-port": strconv.Itoa(port), "tls-cert-file": path, "tls-key-file": path, "tls-ca-cert-file": path, "tls-auth-clients": mode,
+		})
+		for i, certificate := range []*tls.Certificate{&known, {}, &unknown} {
+			options := &redis.Options{Addr: enginetest.At(port).Addr, MaxRetries: -1, TLSConfig: &tls.Config{
+				RootCAs:              roots,
+				GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return certificate, nil },
+			}}
+			if admitted[i] {
+				exercise(t, server, options)
+				continue
+			}
+			client := redis.NewClient(options)
+			if client.Ping(t.Context()).Err() == nil {
+				t.Errorf("tls-auth-clients %s let in client %d", mode, i)
+			}
+			client.Close()
+		}
+	}
+}
+
+func TestMaxClientsAndTimeout(t *testing.T) {
+	server := start(t, map[string]string{"maxclients": "2", "timeout": "1"})
+	subscriber, idle := server.Dial(t), server.Dial(t)
+	subscriber.Do("SUBSCRIBE", "c")
+	idle.Do("PING")
+	server.Dial(t).Expect("-ERR max number of clients reached", "PING")
+	if reply, err := idle.TryReceive(); err == nil {
+		t.Errorf("an idle client got %v", reply)
+	}
+	server.Dial(t).Expect(":1", "PUBLISH", "c", "still there")
+}
+
+func TestHTTPIsDropped(t *testing.T) {
+	server := start(t, nil)
+	c := server.Dial(t)
+	c.SendRaw("POST / HTTP/1.1\r\nHost: localhost\r\n\r\nSET k v\r\n")
+	if reply, err := c.TryReceive(); err == nil {
+		t.Errorf("got %v", reply)
+	}
+	server.Dial(t).Expect(":0", "DBSIZE")
+}
+
+func TestStrangerCannotMakeTheServerHoldMuch(t *testing.T) {
+	server := start(t, map[string]string{"requirepass": "secret"})
+	c := server.Dial(t)
+	c.SendRaw(strings.Repeat("x", 20_000))
+	if reply, err := c.TryReceive(); err == nil {
+		t.Errorf("got %v", reply)
+	}
+	c = server.Dial(t)
+	c.SendRaw("AUTH secret\r\n*2\r\n$4\r\nECHO\r\n$100000\r\n" + strings.Repeat("x", 100_000) + "\r\n")
+	c.ExpectNext("+OK")
+	c.ExpectNext(`"xxx…"`)
+}
+
+type unwoken struct{}
+
+func (unwoken) Wake() {}
+
+// A test has only loopback, so this one tells the engine of a remote client itself.
+func TestProtectedMode(t *testing.T) {
+	for _, test := range []struct {
+		setting, value string
+		refused        bool
+	}{{"timeout", "0", true}, {"requirepass", "secret", false}, {"protected-mode", "no", false}} {
+		_, _, err := start(t, map[string]string{test.setting: test.value}).Engine.Open(unwoken{}, engine.Peer{Remote: true})
+		if (err != nil) != test.refused {
+			t.Errorf("with %s %s: got %v", test.setting, test.value, err)
+		}
+	}
+}
