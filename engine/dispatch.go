@@ -10,15 +10,17 @@ import (
 
 // dispatch takes a client's request from the gate to its commit. It returns false
 // if the request has to wait, and be dispatched again.
-func (e *Engine) dispatch(s *Session, args [][]byte) bool {
+func (e *Engine) dispatch(s *Session, r *request) bool {
 	duringCall := e.suspended != nil
 	c := &e.calls[FromClient]
 	if duringCall {
 		c = new(Call)
 	}
-	*c = Call{Args: args, Reply: &s.out, DB: s.DB, Engine: e, Session: s, Command: e.Commands.Find(args)}
+	// Only these fields change between requests. Assigning a whole Call costs more.
+	c.Args, c.Reply, c.DB, c.Engine, c.Session, c.Command = r.args, &s.out, s.DB, e, s, r.command
+	c.substituted, c.retry = false, false
 	s.LastCommand, s.active = c.Command, e.clock.now
-	if c.Command == nil && speaksHTTP(args) {
+	if c.Command == nil && speaksHTTP(r.args) {
 		e.Logger.Warn("dropped a client that speaks HTTP, as a web page that attacks the server would", "addr", s.Addr)
 		s.Drop()
 		return false
@@ -58,8 +60,10 @@ func (e *Engine) dispatch(s *Session, args [][]byte) bool {
 	e.endReply(s, start)
 	if !duringCall {
 		e.commit(s)
-		e.serveBlocked()
-		e.runDeferred()
+		if len(e.blocking.ready)+len(e.deferred) > 0 {
+			e.serveBlocked()
+			e.runDeferred()
+		}
 	}
 	return true
 }
@@ -129,11 +133,19 @@ func (e *Engine) invoke(c *Call) error {
 	if len(e.monitors) > 0 && command.Flags.Has(Script) {
 		e.showMonitors(c)
 	}
+	weight := e.timingWeight(c)
+	if weight > 0 && c.Origin == FromScript {
+		e.clock.tick()
+	}
 	began, changes := e.clock.now, e.Store.Changes()
 	e.Store.Reading = command.Flags.Has(ReadOnly)
 	err := command.Run(c)
 	e.Store.Settle()
-	e.clock.tick()
+	if weight > 0 {
+		e.clock.tick()
+	}
+	took := e.clock.now - began
+	command.Stats.Time += weight * took
 
 	if command.Flags.Has(Write) {
 		switch changed := e.Store.Changes() != changes; {
@@ -149,15 +161,29 @@ func (e *Engine) invoke(c *Call) error {
 	if c.Session.tracker != nil {
 		e.track(c)
 	}
-	e.account(c, e.clock.now-began, err)
+	e.account(c, took, err)
 	return err
+}
+
+// timingWeight returns how many calls of the command this one's time stands for, or 0
+// if it is not timed. Two readings of the clock would double the cost of a fast
+// command in a script, so those are sampled, unless the slow log wants them all.
+func (e *Engine) timingWeight(c *Call) time.Duration {
+	const oneIn = 8
+	switch threshold := e.Config.SlowlogThreshold; {
+	case c.Origin != FromScript || !c.Command.Flags.Has(Fast) || 0 <= threshold && threshold < time.Millisecond:
+		return 1
+	case c.Command.Stats.Calls%oneIn == 0:
+		return oneIn
+	default:
+		return 0
+	}
 }
 
 // account counts a command in the statistics and the slow log. One that blocked
 // is counted when it ends.
 func (e *Engine) account(c *Call, took time.Duration, err error) {
 	stats := &c.Command.Stats
-	stats.Time += took
 	if c.Command.Flags.Has(Script) {
 		e.Runner.Timed(took)
 	}

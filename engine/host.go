@@ -78,7 +78,8 @@ func (h *host) End(keep bool) {
 func (h *host) call(args [][]byte, reply resp.Writer) *Call {
 	e := h.engine
 	c := &e.calls[FromScript]
-	*c = Call{Args: args, Reply: reply, DB: h.innermost().db, Engine: e, Session: e.current, Origin: FromScript}
+	c.Args, c.Reply, c.DB, c.Engine, c.Session, c.Command = args, reply, h.innermost().db, e, e.current, nil
+	c.Origin, c.substituted = FromScript, false
 	if len(args) > 0 {
 		c.Command = e.Commands.Find(args)
 	}
@@ -88,9 +89,9 @@ func (h *host) call(args [][]byte, reply resp.Writer) *Call {
 func (h *host) Exec(args [][]byte, reply resp.Writer) error {
 	e, c := h.engine, h.call(args, reply)
 	defer e.exitOnPanic() // or the runtime would take it for the guest's
-	e.clock.tick()
 	err := e.admit(c)
 	if err != nil {
+		e.clock.tick()
 		h.lastError = e.reject(c, err)
 		return err
 	}

@@ -50,16 +50,15 @@ func (s *Session) receive(data []byte) {
 	e.run()
 }
 
-// peek parses the next request without consuming it. See resp.Parser.Next.
-func (s *Session) peek(scratch [][]byte) (args [][]byte, size int, err error) {
-	limits := resp.Limits{Args: math.MaxInt32, BulkLen: s.engine.Config.ProtoMaxBulkLen}
+func (s *Session) requestLimits() resp.Limits {
 	switch {
 	case s.replaying:
-		limits.BulkLen = math.MaxInt32
-	case !s.loggedIn && s.Stranger():
-		limits = resp.Limits{Args: strangerArgs, BulkLen: strangerBulkLen, Unauthenticated: true}
+		return resp.Limits{Args: math.MaxInt32, BulkLen: math.MaxInt32}
+	case s.Stranger():
+		return resp.Limits{Args: strangerArgs, BulkLen: strangerBulkLen, Unauthenticated: true}
+	default:
+		return resp.Limits{Args: math.MaxInt32, BulkLen: s.engine.Config.ProtoMaxBulkLen}
 	}
-	return s.input.parser.Next(s.input.pending(), scratch, limits)
 }
 
 // trimInput lets go of the input that has been run. No argument may be in use.

@@ -90,6 +90,18 @@ func (k Keys) In(args [][]byte) iter.Seq2[[]byte, Access] {
 	}
 }
 
+// likelyFirst returns where the first key probably is, or 0.
+func (k Keys) likelyFirst() int {
+	switch {
+	case len(k) == 0:
+		return 0
+	case k[0].Counted:
+		return k[0].First + 1
+	default:
+		return k[0].First
+	}
+}
+
 // Movable reports whether the keys' places depend on the arguments' values.
 func (s *KeySpec) Movable() bool { return s.Counted || s.Find != nil }
 

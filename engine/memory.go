@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tenon-server/tenon/engine/config"
+	"github.com/tenon-server/tenon/engine/heap"
 	"github.com/tenon-server/tenon/engine/store"
 )
 
@@ -25,11 +26,11 @@ func (e *Engine) PeakMemory() int {
 	return e.memory.peak
 }
 
-// MemoryUse returns UsedMemory and maxmemory. Anyone may call it.
-func (e *Engine) MemoryUse() (used, limit int) {
+// MemoryUse is what the collector is paced by. Anyone may call it.
+func (e *Engine) MemoryUse() heap.Use {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.UsedMemory(), e.Config.MaxMemory
+	return heap.Use{Data: e.UsedMemory(), Limit: e.Config.MaxMemory, Loading: e.loading}
 }
 
 // makeRoom evicts keys, before a top-level command of s, if memory is over its limit.

@@ -32,7 +32,7 @@ type scheduler struct {
 	stopWorker func()
 	sliceEnd   time.Duration
 
-	args                    [][]byte // the worker's, reused from request to request
+	ahead                   lookahead // the worker's
 	spareInput, spareOutput spares
 }
 
@@ -104,13 +104,13 @@ func (e *Engine) drainQueue() {
 		}
 		s.queued, e.current, e.wasLong = false, s, false
 		e.turns++
-		for !e.wasLong && e.step(s, &e.args) {
+		for e.ahead.reset(); !e.wasLong && e.step(s, &e.ahead); {
 		}
 		if e.current = nil; e.wasLong { // those who waited go before the rest of its pipeline
 			e.enqueue(s)
 		}
 		if cap(s.input.buffer) > maxSpare { // stale arguments would keep it alive
-			e.args, e.calls = nil, callFrames{}
+			e.ahead, e.calls = lookahead{}, callFrames{}
 		}
 		e.endTurn(s)
 	}
@@ -175,12 +175,12 @@ func (e *Engine) finishLongCall() {
 // serveDuringCall answers what it can for the sessions in the queue from first
 // on, while the worker is suspended. Those that have to wait keep their places.
 func (e *Engine) serveDuringCall(first int) {
-	var args [][]byte
+	var ahead lookahead
 	waiting := slices.Clone(e.queue[first:])
 	e.queue = e.queue[:first]
 	for _, s := range waiting {
 		s.queued = false
-		for e.step(s, &args) {
+		for ahead.reset(); e.step(s, &ahead); {
 		}
 		e.endTurn(s)
 	}
@@ -188,21 +188,20 @@ func (e *Engine) serveDuringCall(first int) {
 }
 
 // step runs the session's next request, and reports whether to go on to another.
-func (e *Engine) step(s *Session, scratch *[][]byte) bool {
+func (e *Engine) step(s *Session, ahead *lookahead) bool {
 	if s.closing || s.parked() || e.stopping {
 		return false
 	}
-	args, size, err := s.peek(*scratch)
-	*scratch = args
+	r, err := ahead.next(s)
 	if err != nil {
 		e.Stats.countError(err)
 		s.out.Error(err.Error())
 		s.CloseAfterReply()
 		return false
 	}
-	if size == 0 || len(args) > 0 && !e.dispatch(s, args) {
+	if r == nil || len(r.args) > 0 && !e.dispatch(s, r) {
 		return false
 	}
-	s.input.read += size
+	s.input.read += r.size
 	return true
 }

@@ -28,7 +28,8 @@ type Host interface {
 	// records, held-back effects and the reply.
 	Held() int
 	// Elapsed returns the time since the outermost call began, by the engine's
-	// last reading of the clock. Exec and Tick each take a reading.
+	// last reading of the clock. Tick takes a reading, and so does Exec, but
+	// for most of the commands that take constant time.
 	Elapsed() time.Duration
 	// Tick reads the clock.
 	Tick()

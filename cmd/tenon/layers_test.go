@@ -50,7 +50,7 @@ func TestImportsFollowTheLayers(t *testing.T) {
 		paths := strings.Fields(line)
 		from := layer(paths[0])
 		allowed, known := mayImport[from]
-		if from == "cmd" {
+		if from == "cmd" || paths[0] == module+"wasm/wasmtest" { // only tests import that
 			continue
 		}
 		if !known {

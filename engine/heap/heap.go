@@ -34,17 +34,26 @@ const (
 	quiet = time.Second
 )
 
-// Pace steers the collector until done is closed. use returns the bytes of data, and
-// maxmemory or 0. The collector belongs to the process, so only main should call it.
-func Pace(done <-chan struct{}, use func() (used, limit int)) {
+// Use is the state of the server's data.
+type Use struct {
+	Data int
+	// Limit is maxmemory, or 0.
+	Limit int
+	// Loading means that the heap is growing by data that Data does not count yet.
+	Loading bool
+}
+
+// Pace steers the collector until done is closed. The collector belongs to the
+// process, so only main should call it.
+func Pace(done <-chan struct{}, current func() Use) {
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	p := pacer{share: frugalShare, lastCycle: time.Now()}
 	for {
-		used, limit := use()
-		p.adapt()
-		p.apply(limit)
-		p.release(used)
+		use := current()
+		p.adapt(use)
+		p.apply(use)
+		p.release(use)
 		select {
 		case <-done:
 			return
@@ -54,17 +63,19 @@ func Pace(done <-chan struct{}, use func() (used, limit int)) {
 }
 
 type pacer struct {
-	share     float64
-	percent   int
-	cycles    int
-	lastCycle time.Time
+	share      float64
+	percent    int
+	cycles     int
+	lastCycle  time.Time
+	marked     int // the data at that time
+	wasLoading bool
 
 	highWater, previous int // of the data, since memory was last given back
 	shrankAt            time.Time
 }
 
 // adapt revises the share of garbage after a collection.
-func (p *pacer) adapt() {
+func (p *pacer) adapt(use Use) {
 	cycles := read("/gc/cycles/total:gc-cycles")
 	if cycles == p.cycles {
 		return
@@ -72,26 +83,36 @@ func (p *pacer) adapt() {
 	scanned := float64(read("/gc/scan/total:bytes") * (cycles - p.cycles))
 	load := scanned / time.Since(p.lastCycle).Seconds() / affordableScan
 	p.share = min(max(p.share*min(max(load, 0.5), 1.5), frugalShare), lavishShare)
-	p.cycles, p.lastCycle = cycles, time.Now()
+	p.cycles, p.lastCycle, p.marked = cycles, time.Now(), use.Data
 }
 
-func (p *pacer) apply(limit int) {
+func (p *pacer) apply(use Use) {
 	const smallestHeap = 4 << 20 // the runtime's own floor
 	live := float64(max(Live(), smallestHeap))
 	garbage := max(live*p.share, minGarbage)
-	if limit > 0 {
+	if limit := use.Limit; limit > 0 {
 		// Memory that is not data, such as a script's, still gets its frugal share.
 		garbage = min(garbage, max(float64(limit)*limitedShare, float64(limit)-live, live*frugalShare))
 	}
-	if percent := int(math.Ceil(100 * garbage / live)); percent != p.percent {
+	// New data is no garbage, so collecting on its account would free nothing.
+	room := garbage + float64(max(0, use.Data-p.marked))
+	if use.Loading {
+		room = max(room, 3*live)
+	}
+	if percent := int(math.Ceil(100 * room / live)); percent != p.percent {
 		p.percent = percent
 		debug.SetGCPercent(percent)
 	}
 }
 
-// release gives memory back after much data is deleted. A server that then stands
-// idle would not collect for minutes.
-func (p *pacer) release(used int) {
+// release gives memory back after a load, or after much data is deleted. A server that
+// then stands idle would not collect for minutes.
+func (p *pacer) release(use Use) {
+	used := use.Data
+	if p.wasLoading && !use.Loading {
+		debug.FreeOSMemory()
+	}
+	p.wasLoading = use.Loading
 	if used < p.previous {
 		p.shrankAt = time.Now()
 	}

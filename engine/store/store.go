@@ -82,15 +82,16 @@ type Store struct {
 	// Hits and Misses count the look-ups made while Reading.
 	Hits, Misses int64
 
-	dbs       []DB
-	observer  Observer
-	journal   journal
-	unsettled []Ref     // collections that the running command changed
-	version   uint64    // rises whenever a key comes to have another entry
-	snapshot  *Snapshot // nil unless one is in progress
-	epoch     uint8
-	changes   int64
-	used      int
+	dbs        []DB
+	observer   Observer
+	journal    journal
+	unsettled  []Ref     // collections that the running command changed
+	version    uint64    // rises whenever a key comes to have another entry
+	snapshot   *Snapshot // nil unless one is in progress
+	prefetched uint8     // keeps the compiler from dropping Prefetch's loads
+	epoch      uint8
+	changes    int64
+	used       int
 }
 
 // New returns a store of empty databases.
