@@ -59,7 +59,11 @@ func compare(t *testing.T, generate func(dice) string, ours, theirs *enginetest.
 		ours.SendRaw(string(requests))
 		theirs.SendRaw(string(requests))
 		for i, body := range bodies {
-			got, want := ours.Receive(), theirs.Receive()
+			got := ours.Receive()
+			want, err := theirs.TryReceive()
+			if err != nil {
+				t.Fatalf("Redis died in one of the scripts %d to %d: %v", first+i, first+len(bodies)-1, err)
+			}
 			if want.Type != '*' {
 				t.Fatalf("script %d does not run: %s\n%s", first+i, want, body)
 			}

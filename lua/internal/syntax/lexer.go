@@ -53,8 +53,7 @@ type lexer struct {
 }
 
 func (l *lexer) failNear(message, near string) {
-	const shown = 1 << 10
-	near, _, _ = strings.Cut(near[:min(len(near), shown)], "\x00")
+	near, _, _ = strings.Cut(near, "\x00")
 	panic(&Error{l.line, message + " near '" + near + "'"})
 }
 
