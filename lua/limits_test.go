@@ -87,8 +87,8 @@ var memoryHogs = map[string]string{
 	"reply of strings":  megabyte + "local t = {} for i = 1, 5000 do t[i] = s end return t",
 	"cyclic reply":      "local t = {} t[1], t[2] = t, t return t",
 	"command's reply":   megabyte + "redis.call('SET', 'big', s) local t = {} for i = 1, 5000 do t[i] = 'big' end return #redis.call('MGET', unpack(t))",
-	"unbounded command": "redis.call('HSET', 'hash', 'f', 'v') return #redis.call('HRANDFIELD', 'hash', -1e9)",
-	"unwanted reply":    "redis.call('HSET', 'hash', 'f', 'v') redis.call('HRANDFIELD', 'hash', -1e15)",
+	"unbounded command": "redis.call('HSET', 'hash', 'f', 'v') return #redis.call('HRANDFIELD', 'hash', -1e7)",
+	"unwanted reply":    "redis.call('HSET', 'hash', 'f', 'v') redis.call('HRANDFIELD', 'hash', -1e7)",
 	"lost coroutines":   megabyte + "local t = {} for i = 1, 1e12 do t[i] = coroutine.wrap(function() local held = s .. i local x coroutine.yield(function() return x end) end)() end",
 	"writes":            megabyte + "for i = 1, 1e12 do redis.call('SET', i, s) end",
 	"under pcall":       "while true do pcall(string.rep, 'x', 2^30) end",
@@ -99,6 +99,7 @@ func expectStops(t *testing.T, server *enginetest.Server, scripts map[string]str
 	for name, script := range scripts {
 		t.Run(name, func(t *testing.T) {
 			conn := server.Dial(t)
+			conn.Expect("+OK", "FLUSHALL")
 			capMemory(t)
 			if reply := conn.Do("EVAL", "redis.call('SET', 'written', 1) "+script, "0").String(); !enginetest.Matches(want, reply) {
 				t.Errorf("got %.200s", reply)
