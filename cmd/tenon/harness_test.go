@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 }
 
 var buildBinary = sync.OnceValue(func() error {
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binaryDir).CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-pgo=off", "-o", binaryDir).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
 	return nil

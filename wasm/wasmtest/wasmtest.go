@@ -100,7 +100,7 @@ func Binary(t testing.TB) string {
 		t.Skip("runs the server in another process")
 	}
 	binary := filepath.Join(t.TempDir(), "tenon")
-	Run(t, "cmd/tenon", nil, "go", "build", "-buildvcs=false", "-o", binary)
+	Run(t, "cmd/tenon", nil, "go", "build", "-buildvcs=false", "-pgo=off", "-o", binary)
 	return binary
 }
 

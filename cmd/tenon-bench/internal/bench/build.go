@@ -15,7 +15,7 @@ type builder struct{ source, dir string }
 // tenon builds the server, and returns its path.
 func (b builder) tenon(ctx context.Context) (string, error) {
 	path := filepath.Join(b.dir, "tenon")
-	return path, b.run(exec.CommandContext(ctx, "go", "build", "-o", path), "cmd/tenon")
+	return path, b.run(exec.CommandContext(ctx, "go", "build", "-trimpath", "-o", path), "cmd/tenon")
 }
 
 // library builds an example, whose folder is <topic>/<language>, and returns its module.

@@ -15,6 +15,7 @@ import (
 )
 
 type options struct {
+	profile              string
 	tenon, redis, valkey string
 	source               string
 	pattern              string
@@ -64,6 +65,7 @@ slow that a batch on every connection would outlast a round gets fewer of them.`
 	flags.StringVar(&o.tenon, "tenon", "", "The `program` of Tenon. Without it, one is built from --source.")
 	flags.StringVar(&o.source, "source", ".", "The `folder` of Tenon's checkout, which has the examples too.")
 	flags.StringVar(&o.pattern, "run", "", "Run only the workloads whose names match this `regexp`.")
+	flags.StringVar(&o.profile, "profile", "", "Write a CPU profile of Tenon to this `file`.")
 	flags.BoolVar(&o.list, "list", false, "Print the workloads' names, and run none.")
 	flags.IntSliceVar(&o.pipelines, "pipeline", []int{1, 32}, "The numbers of calls that a connection sends at once.")
 	flags.IntVar(&o.connections, "connections", 50, "The number of connections.")

@@ -61,10 +61,14 @@ func (s *session) start(ctx context.Context, dir string) error {
 			return err
 		}
 	}
+	tenon := []string{s.tenon, "serve"}
+	if s.profile != "" {
+		tenon = append(tenon, "--cpuprofile", s.profile)
+	}
 	for _, program := range []struct {
 		name    string
 		command []string
-	}{{"Tenon", []string{s.tenon, "serve"}}, {"Redis", []string{s.redis}}, {"Valkey", []string{s.valkey}}} {
+	}{{"Tenon", tenon}, {"Redis", []string{s.redis}}, {"Valkey", []string{s.valkey}}} {
 		if program.command[0] != "" {
 			started, err := server.Start(ctx, program.name, program.command, dir, serverProcessor)
 			if err != nil {

@@ -94,7 +94,9 @@ func (s *Server) await(ctx context.Context, addr string) error {
 // Stop ends the server.
 func (s *Server) Stop() {
 	_ = s.Client.Close()
-	_ = s.process.Kill() // it fails only if the server has already ended
+	// These fail only if the server has already ended.
+	_ = s.process.Signal(os.Interrupt)
+	defer time.AfterFunc(5*time.Second, func() { _ = s.process.Kill() }).Stop()
 	<-s.exited
 }
 

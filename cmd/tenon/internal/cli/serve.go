@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/pprof"
 	"strings"
 	"syscall"
 
@@ -23,6 +24,7 @@ import (
 
 func serveCommand(runtimes []functions.Runtime) *cobra.Command {
 	var nativeFunctions bool
+	var profile string
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
@@ -38,10 +40,22 @@ func serveCommand(runtimes []functions.Runtime) *cobra.Command {
 			if nativeFunctions {
 				runtimes = append(runtimes, native.New())
 			}
+			if profile != "" {
+				file, err := os.Create(profile)
+				if err != nil {
+					return err
+				}
+				defer file.Close()
+				if err := pprof.StartCPUProfile(file); err != nil {
+					return err
+				}
+				defer pprof.StopCPUProfile()
+			}
 			return serve(cmd.Context(), settings, runtimes, cmd.ErrOrStderr())
 		},
 	}
 	addSettingFlags(cmd)
+	cmd.Flags().StringVar(&profile, "cpuprofile", "", "Write a CPU profile of the whole run to this `file`, for go tool pprof.")
 	cmd.Flags().BoolVar(&nativeFunctions, "native-functions", false,
 		"Let libraries run in other processes on this machine. The SDKs' tests set it for their throwaway servers.")
 	return cmd
