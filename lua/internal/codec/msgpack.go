@@ -215,7 +215,7 @@ func (u *unpacker) value(depth int) vm.Value {
 	case first == float8:
 		return t.Number(math.Float64frombits(u.unsigned(8)))
 	case first-unsigned1 < 4:
-		return t.Number(float64(u.unsigned(1 << (first - unsigned1))))
+		return t.Number(float64(int64(u.unsigned(1 << (first - unsigned1))))) // from 2^63 on it wraps, as in Redis
 	case first-signed1 < 4:
 		size := 1 << (first - signed1)
 		return t.Number(float64(signExtend(u.unsigned(size), size)))
