@@ -105,9 +105,11 @@ func (e *Engine) serveBlocked() {
 	if e.pause.mode != PauseOff { // a retry may write
 		return
 	}
-	for i := 0; i < len(b.ready); i++ { // a retry can add to the list
-		delete(b.isReady, b.ready[i])
-		db, key := e.Store.DB(b.ready[i].db), []byte(b.ready[i].key)
+	for len(b.ready) > 0 { // a retry can add to the list
+		name := b.ready[0]
+		b.ready = b.ready[1:]
+		delete(b.isReady, name)
+		db, key := e.Store.DB(name.db), []byte(name.key)
 		for s := range b.waiters.waiters(db.Index(), key) {
 			if s.blocked == nil { // the last retry had it dropped, which cut the list short
 				b.signal(db.Index(), key)
@@ -121,7 +123,6 @@ func (e *Engine) serveBlocked() {
 			}
 		}
 	}
-	b.ready = b.ready[:0]
 }
 
 func (e *Engine) retry(s *Session) {

@@ -104,8 +104,7 @@ func (e *Engine) drainQueue() {
 		}
 		s.queued, e.current, e.wasLong = false, s, false
 		e.turns++
-		for e.ahead.reset(); !e.wasLong && e.step(s, &e.ahead); {
-		}
+		e.serve(s, &e.ahead)
 		if e.current = nil; e.wasLong { // those who waited go before the rest of its pipeline
 			e.enqueue(s)
 		}
@@ -180,11 +179,20 @@ func (e *Engine) serveDuringCall(first int) {
 	e.queue = e.queue[:first]
 	for _, s := range waiting {
 		s.queued = false
-		for ahead.reset(); e.step(s, &ahead); {
-		}
+		e.serve(s, &ahead)
 		e.endTurn(s)
 	}
 	e.tried = len(e.queue)
+}
+
+// serve runs the session's requests until it has to wait, or one has been a long call.
+func (e *Engine) serve(s *Session, ahead *lookahead) {
+	ahead.reset()
+	for e.step(s, ahead) {
+		if e.wasLong && s == e.current {
+			return
+		}
+	}
 }
 
 // step runs the session's next request, and reports whether to go on to another.

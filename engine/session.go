@@ -100,6 +100,7 @@ func (e *Engine) Open(conn Conn, peer Peer) (_ *Session, keepAlive time.Duration
 		ID: e.lastID, Peer: peer, DB: e.Store.DB(0),
 		engine: e, conn: conn, opened: e.clock.now, active: e.clock.now,
 	}
+	s.out.Poll = func() bool { return e.current != s || e.suspended != nil || e.Runner.Poll() == nil }
 	s.logOut()
 	e.sessions[s.ID] = s
 	return s, e.Config.TCPKeepAlive, nil

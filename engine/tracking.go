@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tenon-server/tenon/engine/resp"
@@ -27,7 +28,7 @@ type Tracking struct {
 // tracker is a session that has tracking on.
 type tracker struct {
 	Tracking
-	changed []string // the keys to broadcast at commit
+	changed map[string][]string // by prefix, the keys to broadcast at commit
 }
 
 // tracking is who has cached what. As in Redis it names keys without their database.
@@ -110,14 +111,14 @@ func (e *Engine) track(c *Call) {
 func (e *Engine) invalidate(key []byte, actor *Session) {
 	t := &e.tracking
 	for _, s := range t.broadcasters {
-		covered := slices.ContainsFunc(s.tracker.Prefixes, func(prefix string) bool {
-			return string(key[:min(len(key), len(prefix))]) == prefix
-		})
-		if covered && (s != actor || !s.tracker.NoLoop) {
-			if len(s.tracker.changed) == 0 {
-				t.due = append(t.due, s)
+		for _, prefix := range s.tracker.Prefixes {
+			if string(key[:min(len(key), len(prefix))]) != prefix || s == actor && s.tracker.NoLoop {
+				continue
 			}
-			s.tracker.changed = append(s.tracker.changed, string(key))
+			if s.tracker.changed == nil {
+				t.due, s.tracker.changed = append(t.due, s), map[string][]string{}
+			}
+			s.tracker.changed[prefix] = append(s.tracker.changed[prefix], string(key))
 		}
 	}
 	e.invalidateReaders(key, actor)
@@ -149,12 +150,15 @@ func (e *Engine) invalidateAll() {
 }
 
 // commitTracking sends each broadcaster the keys that a command changed, in one
-// message, and keeps the table of readers within its limit.
+// message for each prefix, and keeps the table of readers within its limit.
 func (e *Engine) commitTracking() {
 	t := &e.tracking
 	for _, s := range t.due {
-		slices.Sort(s.tracker.changed)
-		e.sendInvalidation(s, slices.Compact(s.tracker.changed))
+		for _, prefix := range slices.Sorted(maps.Keys(s.tracker.changed)) {
+			keys := s.tracker.changed[prefix]
+			slices.Sort(keys)
+			e.sendInvalidation(s, slices.Compact(keys))
+		}
 		s.tracker.changed = nil
 	}
 	t.due = nil
@@ -171,7 +175,7 @@ func (e *Engine) commitTracking() {
 func (e *Engine) sendInvalidation(s *Session, keys []string) {
 	to := s
 	if id := s.tracker.Redirect; id != 0 {
-		if to = e.sessions[id]; to == nil {
+		if to = e.sessions[id]; to == nil || to.closing {
 			s.tracker.RedirectBroken = true
 			if s.Protocol() == resp.RESP3 {
 				s.push(func(out *resp.Buffer) {

@@ -163,6 +163,15 @@ func (r *Runner) finishTopLevel(fn *Function) {
 	}
 }
 
+// Poll is Call.Poll for long work that the engine does on the running call's behalf.
+// If there is no call it does nothing.
+func (r *Runner) Poll() error {
+	if r.depth == 0 {
+		return nil
+	}
+	return r.calls[0].Poll()
+}
+
 // Kill stops the running call, which then fails with reason.
 func (r *Runner) Kill(reason error) error {
 	if r.depth == 0 {

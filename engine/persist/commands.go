@@ -28,7 +28,7 @@ func (m *Manager) Family() engine.Family {
 		{Name: "bgsave", Arity: -1, Flags: admin, Run: m.bgsave, Summary: "Starts to write a snapshot."},
 		{Name: "lastsave", Arity: 1, Flags: anytime | engine.Fast, Categories: acl.Admin | acl.Dangerous, Run: m.lastsave, Summary: "Gives the Unix time of the last snapshot."},
 		{Name: "bgrewriteaof", Arity: 1, Flags: admin, Run: m.bgrewriteaof, Summary: "Starts to compact the log."},
-		{Name: "waitaof", Arity: 4, Flags: engine.NoScript, Categories: acl.Connection, Run: m.waitaof, Summary: "Waits until the writes so far are forced to disk."},
+		{Name: "waitaof", Arity: 4, Categories: acl.Connection, Run: m.waitaof, Summary: "Waits until the writes so far are forced to disk."},
 		{Name: "shutdown", Arity: -1, Flags: admin | anytime | engine.NoMulti | engine.AllowBusy, Prepare: m.prepareShutdown, Run: shutdownFailed, Summary: "Stops the server, and any running call."},
 	}}
 }
@@ -101,7 +101,7 @@ func (m *Manager) waitaof(c *engine.Call) error {
 		return c.Block(engine.Wait{Timeout: timeout, OnTimeout: reply})
 	}
 	return c.Await(timeout, reply, func(finish func(error)) {
-		if !local || m.synced(commits) {
+		if !local || m.synced(commits) || !c.CanBlock() {
 			finish(nil)
 			return
 		}

@@ -130,11 +130,11 @@ var damagedValues = [][2]string{
 }
 
 func repeatsOfALongField() string {
-	block := "1000 0 1 " + strings.Repeat("f", 15000) + " 0"
+	parts := []string{"1000 0 1", strings.Repeat("f", 15000), "0"}
 	for i := range 1000 {
-		block += " 2 0 " + strconv.Itoa(i) + " v 4"
+		parts = append(parts, "2 0", strconv.Itoa(i), "v 4")
 	}
-	return block
+	return strings.Join(parts, " ")
 }
 
 func TestDamagedPayloads(t *testing.T) {

@@ -1,6 +1,7 @@
 package resp
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/tidwall/redcon"
@@ -15,6 +16,9 @@ type Buffer struct {
 	// Limit, if positive, is the size past which strings are dropped. The
 	// contents of a buffer that is Full are not valid RESP.
 	Limit int
+	// Poll, if set, is called while a huge buffer is being moved. If it returns false
+	// the string in hand is dropped, and the owner must discard the reply.
+	Poll func() bool
 }
 
 var _ Writer = (*Buffer)(nil)
@@ -145,8 +149,21 @@ func (b *Buffer) reserve(n int) bool {
 		return false
 	}
 	if need := len(b.Bytes) + n + framing; need > cap(b.Bytes) {
-		b.Bytes = append(make([]byte, 0, max(need, 2*len(b.Bytes))), b.Bytes...)
+		return b.grow(max(need, 2*len(b.Bytes)))
 	}
+	return true
+}
+
+func (b *Buffer) grow(capacity int) bool {
+	const bytesPerPoll = 4 << 20
+	grown := make([]byte, 0, capacity)
+	for chunk := range slices.Chunk(b.Bytes, bytesPerPoll) {
+		if len(grown) > 0 && b.Poll != nil && !b.Poll() {
+			return false
+		}
+		grown = append(grown, chunk...)
+	}
+	b.Bytes = grown
 	return true
 }
 

@@ -29,7 +29,7 @@ func readAll(data []byte) (records []byte, err error) {
 
 func TestEveryCutIsATearAndEveryFlipIsDamage(t *testing.T) {
 	whole, first := file("one\r\n", "two\r\n"), len(file("one\r\n"))
-	for n := range len(whole) {
+	for n := range whole {
 		records, err := readAll(whole[:n])
 		damage, _ := errors.AsType[*wal.Damage](err)
 		between := n == wal.HeaderSize || n == first

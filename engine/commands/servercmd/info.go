@@ -146,6 +146,7 @@ func memorySection(r *report, e *engine.Engine) {
 	r.add("maxmemory_policy", e.Config.MaxMemoryPolicy)
 	r.add("mem_fragmentation_ratio", fmt.Sprintf("%.2f", float64(resident)/float64(used)))
 	r.add("mem_fragmentation_bytes", resident-used)
+	r.add("mem_not_counted_for_evict", 0)
 	r.add("mem_allocator", "go")
 	r.add("lazyfree_pending_objects", 0)
 }

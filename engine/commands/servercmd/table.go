@@ -20,7 +20,7 @@ var Family = engine.Family{Group: "server", Commands: []engine.Command{
 	{Name: "wait", Arity: 3, Categories: acl.Connection, Run: wait, Summary: "Waits for replicas, of which there are none."},
 	{Name: "lolwut", Arity: -1, Flags: row.Read | row.Fast, Run: lolwut, Summary: "Gives the server's version."},
 	{Name: "monitor", Arity: 1, Flags: admin, Run: monitor, Summary: "Shows every command that the server runs."},
-	{Name: "cluster", Arity: -2, Flags: row.Anytime, Run: noCluster, Summary: "Tells that there is no cluster."},
+	{Name: "cluster", Arity: -2, Flags: row.Anytime | engine.NoScript, Run: noCluster, Summary: "Tells that there is no cluster."},
 	{Name: "readonly", Arity: 1, Flags: row.Anytime | row.Fast, Categories: acl.Connection, Run: noCluster, Summary: "Tells that there is no cluster."},
 	{Name: "readwrite", Arity: 1, Flags: row.Anytime | row.Fast, Categories: acl.Connection, Run: noCluster, Summary: "Tells that there is no cluster."},
 

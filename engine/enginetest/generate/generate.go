@@ -62,7 +62,7 @@ type template struct {
 }
 
 // register adds a family. Each file calls it for its own, as the package starts.
-func register(f family) bool {
+func register(f family) {
 	maps.Copy(pools, f.pools)
 	for _, name := range slices.Sorted(maps.Keys(f.keys)) {
 		allKeys = append(allKeys, f.keys[name]...)
@@ -82,7 +82,6 @@ func register(f family) bool {
 	for _, text := range f.rare {
 		templates = append(templates, template{words: strings.Fields(spaced.Replace(text)), rare: true})
 	}
-	return true
 }
 
 func oneOf(values ...string) pool {
