@@ -15,6 +15,7 @@ import (
 )
 
 type options struct {
+	appendOnly           string
 	profile              string
 	tenon, redis, valkey string
 	source               string
@@ -31,8 +32,8 @@ func Command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tenon-bench",
 		Short: "Time Tenon beside Redis and Valkey",
-		Long: `tenon-bench starts Tenon and the peers that it is given, on loopback and without
-persistence, and runs each workload on each server in interleaved rounds. The
+		Long: `tenon-bench starts Tenon and the peers that it is given, on loopback and by default
+without persistence, and runs each workload on each server in interleaved rounds. The
 servers are pinned to one processor, and the load to another. Every reply is
 checked. Where Tenon runs a library in Go or Rust, the peers run its Lua version.
 
@@ -66,6 +67,7 @@ slow that a batch on every connection would outlast a round gets fewer of them.`
 	flags.StringVar(&o.source, "source", ".", "The `folder` of Tenon's checkout, which has the examples too.")
 	flags.StringVar(&o.pattern, "run", "", "Run only the workloads whose names match this `regexp`.")
 	flags.StringVar(&o.profile, "profile", "", "Write a CPU profile of Tenon to this `file`.")
+	flags.StringVar(&o.appendOnly, "appendonly", "no", "Whether every server logs its writes: yes or no.")
 	flags.BoolVar(&o.list, "list", false, "Print the workloads' names, and run none.")
 	flags.IntSliceVar(&o.pipelines, "pipeline", []int{1, 32}, "The numbers of calls that a connection sends at once.")
 	flags.IntVar(&o.connections, "connections", 50, "The number of connections.")

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/tenon-server/tenon/cmd/tenon-bench/internal/server"
 	"github.com/tenon-server/tenon/cmd/tenon-bench/internal/workload"
@@ -70,7 +72,12 @@ func (s *session) start(ctx context.Context, dir string) error {
 		command []string
 	}{{"Tenon", tenon}, {"Redis", []string{s.redis}}, {"Valkey", []string{s.valkey}}} {
 		if program.command[0] != "" {
-			started, err := server.Start(ctx, program.name, program.command, dir, serverProcessor)
+			home := filepath.Join(dir, program.name+"-data")
+			if err := os.Mkdir(home, 0o700); err != nil {
+				return err
+			}
+			command := slices.Concat(program.command, []string{"--appendonly", s.appendOnly})
+			started, err := server.Start(ctx, program.name, command, home, serverProcessor)
 			if err != nil {
 				return err
 			}

@@ -33,7 +33,7 @@ type Server struct {
 }
 
 // Start runs command, which takes Redis's settings as flags, on the given processor.
-// The server listens on loopback, persists nothing, and keeps its log in dir.
+// The server listens on loopback, takes no snapshots, and keeps its files in dir.
 func Start(ctx context.Context, name string, command []string, dir string, processor int) (*Server, error) {
 	port, err := freePort()
 	if err != nil {
@@ -45,7 +45,7 @@ func Start(ctx context.Context, name string, command []string, dir string, proce
 	}
 	defer log.Close()
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Args = append(cmd.Args, "--bind", loopback, "--port", strconv.Itoa(port), "--dir", dir, "--save", "", "--appendonly", "no")
+	cmd.Args = append(cmd.Args, "--bind", loopback, "--port", strconv.Itoa(port), "--dir", dir, "--save", "")
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := OnProcessor(processor, cmd.Start); err != nil { // a child inherits its thread's processor
 		return nil, fmt.Errorf("starting %s: %w", name, err)
