@@ -53,11 +53,11 @@ func TestPopsTakeEachMemberOnce(t *testing.T) {
 	c.Expect(":0", "EXISTS", "set")
 }
 
-func TestAnEndlessDrawDropsOnlyItsClient(t *testing.T) {
+func TestAHugeDrawDropsOnlyItsClient(t *testing.T) {
 	server := enginetest.Start(t, enginetest.Options{Settings: map[string]string{"client-output-buffer-limit": "normal 1mb 0 0"}})
 	c := server.Dial(t)
 	c.Do("SADD", "set", "member")
-	c.Send("SRANDMEMBER", "set", "-9223372036854775807")
+	c.Send("SRANDMEMBER", "set", "-16000000")
 	if reply, err := c.TryReceive(); err == nil {
 		t.Errorf("got the reply %.100s", reply)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-server/tenon/cmd/tenon-bench/internal/bench"
 	"github.com/tenon-server/tenon/engine/enginetest"
+	"github.com/tenon-server/tenon/wasm/wasmtest"
 )
 
 func run(t *testing.T, args ...string) (string, error) {
@@ -20,7 +21,7 @@ func run(t *testing.T, args ...string) (string, error) {
 }
 
 func TestTableHasARowOfFiguresForEachWorkloadAndPipeline(t *testing.T) {
-	out, err := run(t, "--valkey", enginetest.Need(t, enginetest.Valkey), "--run", "^(hash|stream)/.*/10/direct|^go/edit_distance")
+	out, err := run(t, "--valkey", enginetest.Need(t, enginetest.Valkey), "--tenon", wasmtest.Binary(t), "--run", "^(hash|stream)/.*/10/direct|^go/edit_distance")
 	if err != nil {
 		t.Fatal(err)
 	}
