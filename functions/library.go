@@ -47,7 +47,7 @@ func (l *Library) Restarts() int64 {
 func (l *Library) Close() { l.program.Close() }
 
 func (l *Library) declare(manifest Manifest) error {
-	l.Name = cmp.Or(l.Name, manifest.Library)
+	l.Name, l.Language = cmp.Or(l.Name, manifest.Library), manifest.Language
 	if !validName(l.Name) {
 		return errLibraryName
 	}

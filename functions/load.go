@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"log/slog"
@@ -63,7 +64,7 @@ func (l *Loader) Load(ctx context.Context, code []byte, limits Limits) (*Library
 		program.Close()
 		return nil, asReply(err)
 	}
-	library.Language, library.Checksum = languageOf(rt, source.Code), sha256.Sum256(code)
+	library.Language, library.Checksum = cmp.Or(library.Language, rt.Name()), sha256.Sum256(code)
 	library.LoadTime, library.LoadedAt = time.Since(began), time.Now()
 	return library, nil
 }

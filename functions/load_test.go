@@ -74,27 +74,3 @@ func TestOnlyScriptsFromEvalAreEvicted(t *testing.T) {
 		t.Errorf("%d scripts of %d bytes, after %d evictions", scripts.Len(), scripts.Bytes(), scripts.Evicted)
 	}
 }
-
-const moduleHeader = "\x00asm\x01\x00\x00\x00"
-
-var languages = map[string]string{
-	moduleHeader + "\x01\x01\x00\x00\x1b\x09producers\x01\x08language\x01\x04Rust\x00": "rust",
-	moduleHeader + "\x00\x19\x09producers\x01\x08language\x01\x02Go\x00":               "go",
-	moduleHeader + "\x0b\x19\x09producers\x01\x08language\x01\x02Go\x00":               "fake", // data
-	moduleHeader + "\x00\x7f\x09producers\x01\x08language\x01\x02Go\x00":               "fake", // cut short
-	"\x00\x19\x09producers\x01\x08language\x01\x02Go\x00":                              "fake",
-}
-
-func FuzzLanguage(f *testing.F) {
-	for code, want := range languages {
-		if got := languageOf(new(fakeRuntime), []byte(code)); got != want {
-			f.Errorf("%q is in %s, want %s", code, got, want)
-		}
-		f.Add(code)
-	}
-	f.Fuzz(func(t *testing.T, code string) {
-		if got := languageOf(new(fakeRuntime), []byte(code)); got != "fake" && !strings.Contains(code, "producers") {
-			t.Errorf("it is in %s", got)
-		}
-	})
-}

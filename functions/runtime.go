@@ -66,6 +66,8 @@ type Manifest struct {
 	// Library names the library, unless a shebang does.
 	Library   string
 	Functions []Declaration
+	// Language is what it was written in, in lower case, if that is not the runtime's name.
+	Language string
 	// Portable says that Redis and Valkey have the language, and all of it that the
 	// top-level code used.
 	Portable bool

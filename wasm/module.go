@@ -1,9 +1,11 @@
 package wasm
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/tetratelabs/wazero"
@@ -20,6 +22,7 @@ type module struct {
 	engine   wazero.Runtime
 	compiled wazero.CompiledModule
 	size     int
+	language string // empty if the module does not say
 
 	// release gives up one use of it.
 	release func()
@@ -45,12 +48,21 @@ func compile(ctx context.Context, engine wazero.Runtime, code []byte) (_ *module
 	if err != nil {
 		return nil, invalidModule(code, err)
 	}
-	m := &module{engine: engine, compiled: compiled, size: len(metered.Binary) * compiledBytesPerByte}
+	m := &module{engine: engine, compiled: compiled, size: len(metered.Binary) * compiledBytesPerByte, language: languageOf(metered)}
 	if err := checkSignatures(engine, compiled); err != nil {
 		m.close()
 		return nil, err
 	}
 	return m, nil
+}
+
+func languageOf(m *meter.Module) string {
+	for _, known := range []string{"\x04Rust", "\x02Go"} { // each after its length
+		if bytes.Contains(m.Producers, []byte(known)) {
+			return strings.ToLower(known[1:])
+		}
+	}
+	return ""
 }
 
 func (m *module) close() {

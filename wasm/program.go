@@ -24,6 +24,7 @@ func (p *program) Start(call *functions.Call) (functions.Manifest, error) {
 	if err == nil && manifest.Library == "" && !p.named {
 		err = resp.Error("ERR The module does not name its library. In Go, call tenon.Library from init")
 	}
+	manifest.Language = p.module.language
 	return manifest, err
 }
 

@@ -27,6 +27,9 @@ var (
 func forEachSeed(t *testing.T, test func(*testing.T, *rand.Rand)) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run("seed="+strconv.FormatUint(seed, 10), func(t *testing.T) { test(t, rand.New(rand.NewPCG(seed, 0))) })
+		if testing.Short() {
+			return
+		}
 	}
 }
 

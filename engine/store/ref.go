@@ -44,14 +44,6 @@ func (r *Ref) Kind() Kind {
 	return KindNone
 }
 
-// expect returns ErrWrongType if the key holds something other than kind.
-func (r *Ref) expect(kind Kind) error {
-	if e := r.load(); e != nil && e.kind != kind {
-		return ErrWrongType
-	}
-	return nil
-}
-
 // bytes returns the key's string or packed collection, or nil.
 func (r *Ref) bytes() []byte {
 	if e := r.load(); e != nil {

@@ -47,9 +47,9 @@ func (o *streamObject) clone() object {
 var noStream streamObject
 
 // Stream opens key as a stream.
-func (db *DB) Stream(key []byte) (Stream, error) {
-	s := Stream{db.Open(key)}
-	return s, s.expect(KindStream)
+func (db *DB) Stream(key []byte) (s Stream, err error) {
+	err = s.open(db, key, KindStream)
+	return s, err
 }
 
 // read returns the stream, not to be changed.

@@ -48,6 +48,8 @@ type Module struct {
 	// Imports and Exports are the original's. Every import is a function.
 	Imports []Import
 	Exports []string
+	// Producers is the section in which its compiler names itself, if it has one.
+	Producers []byte
 }
 
 // Import names an imported function.
@@ -139,7 +141,7 @@ func (m *rewriter) split(binary []byte) error {
 			case "name":
 				m.names = section.Data
 			case "producers":
-				m.fromGo = gocode.Recognizes(section.Data)
+				m.Producers, m.fromGo = section.Data, gocode.Recognizes(section.Data)
 			}
 		case id == bc.SectionTag:
 			r.Failf("it uses exception handling, which is not in WebAssembly 2.0")
