@@ -30,8 +30,10 @@ const (
 	// affordableScan is how many bytes a second the collector may scan before it
 	// is given more room: a few percent of a processor.
 	affordableScan = 30 << 20
-	// quiet is how long the data must stop shrinking before memory is given back.
+	// quiet is how long the data's size must stand still, but for noise in each period,
+	// before memory is given back.
 	quiet = time.Second
+	noise = 256 << 10
 )
 
 // Use is the state of the server's data.
@@ -70,8 +72,8 @@ type pacer struct {
 	marked     int // the data at that time
 	wasLoading bool
 
-	highWater, previous int // of the data, since memory was last given back
-	shrankAt            time.Time
+	low, high, previous int // of the data, since memory was last given back
+	changedAt           time.Time
 }
 
 // adapt revises the share of garbage after a collection.
@@ -105,20 +107,18 @@ func (p *pacer) apply(use Use) {
 	}
 }
 
-// release gives memory back after a load, or after much data is deleted. A server that
-// then stands idle would not collect for minutes.
+// release gives memory back after a load, and after much data has come or gone. A
+// server that then stands idle would not collect for minutes.
 func (p *pacer) release(use Use) {
-	used := use.Data
-	if p.wasLoading && !use.Loading {
+	if change := use.Data - p.previous; change > noise || change < -noise {
+		p.changedAt = time.Now()
+	}
+	p.low, p.high, p.previous = min(p.low, use.Data), max(p.high, use.Data), use.Data
+	much := p.high-p.low > max(minGarbage/2, use.Data/4)
+	mostlyGone := p.high > 2*use.Data
+	if p.wasLoading && !use.Loading || much && (mostlyGone || time.Since(p.changedAt) > quiet) {
 		debug.FreeOSMemory()
+		p.low, p.high, p.share = use.Data, use.Data, frugalShare
 	}
 	p.wasLoading = use.Loading
-	if used < p.previous {
-		p.shrankAt = time.Now()
-	}
-	p.highWater, p.previous = max(p.highWater, used), used
-	if freed := p.highWater - used; freed > max(minGarbage/2, used/4) && (time.Since(p.shrankAt) > quiet || freed > used) {
-		debug.FreeOSMemory()
-		p.highWater = used
-	}
 }

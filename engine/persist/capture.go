@@ -107,11 +107,17 @@ func (c *capture) seal() {
 }
 
 func (c *capture) joinSide() {
-	if len(c.side.Bytes) > 0 {
+	const worthCopying = 64 << 10 // garbage would bring on collections, which delay commands
+	switch size := len(c.side.Bytes); {
+	case size == 0:
+		return
+	case size <= worthCopying:
+		c.main.Bytes, c.side.Bytes = append(c.main.Bytes, c.side.Bytes...), c.side.Bytes[:0]
+	default:
 		c.seal()
-		c.ready, c.main.db = append(c.ready, c.side.Bytes), c.side.db
-		c.side.Bytes, c.side.db = nil, noDB
+		c.ready, c.side.Bytes = append(c.ready, c.side.Bytes), nil
 	}
+	c.main.db, c.side.db = c.side.db, noDB
 }
 
 // SaveNow implements store.Saver.

@@ -218,6 +218,9 @@ func TestLoadStopsAtTheEnd(t *testing.T) {
 }
 
 func TestFalseLengthsTakeNoMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("under the race detector, which runs with -short, slices.Grow allocates twice")
+	}
 	for _, damaged := range damagedValues[1:] {
 		file := fileOf(damaged[0][:1] + "\x01k" + damaged[0][1:])
 		for _, size := range []int{len(file), -1} {
