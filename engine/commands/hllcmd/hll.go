@@ -128,20 +128,42 @@ func merge(c *engine.Call, union *sketch.Registers) (dense bool, err error) {
 	return dense, nil
 }
 
-func pfmerge(c *engine.Call) error {
-	var union sketch.Registers
-	dense, err := merge(c, &union)
-	if err != nil {
-		return err
+// onlyDense returns the sketches of the keys that exist, if all of them are dense.
+func onlyDense(c *engine.Call) (sketches []sketch.Sketch) {
+	for _, key := range c.Args[1:] {
+		value, s, err := open(c, key)
+		switch {
+		case err != nil || value.Exists() && !s.Dense():
+			return nil
+		case value.Exists():
+			sketches = append(sketches, s)
+		}
 	}
+	return sketches
+}
+
+// mixedUnion returns the union of the keys, to take the place of target.
+func mixedUnion(c *engine.Call, target sketch.Sketch) (sketch.Sketch, error) {
+	var union sketch.Registers
+	switch dense, err := merge(c, &union); {
+	case err != nil:
+		return nil, err
+	case dense:
+		return union.Dense(target.Header()), nil
+	default:
+		return union.Sparse(target, c.Engine.Config.HLLSparseMaxBytes), nil
+	}
+}
+
+func pfmerge(c *engine.Call) error {
 	value, s, err := open(c, c.Args[1])
 	if err != nil {
 		return err
 	}
-	if dense {
-		s = union.Dense(s.Header())
-	} else {
-		s = union.Sparse(s, c.Engine.Config.HLLSparseMaxBytes)
+	if sources := onlyDense(c); len(sources) > 0 {
+		s = sketch.DenseUnion(s.Header(), sources)
+	} else if s, err = mixedUnion(c, s); err != nil {
+		return err
 	}
 	s.Header().MarkStale()
 	value.SetString(s)
