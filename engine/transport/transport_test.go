@@ -104,11 +104,12 @@ func TestTLS(t *testing.T) {
 }
 
 func TestMaxClientsAndTimeout(t *testing.T) {
-	server := start(t, map[string]string{"maxclients": "2", "timeout": "1"})
+	server := start(t, map[string]string{"maxclients": "2"})
 	subscriber, idle := server.Dial(t), server.Dial(t)
 	subscriber.Do("SUBSCRIBE", "c")
 	idle.Do("PING")
-	server.Dial(t).Expect("-ERR max number of clients reached", "PING")
+	server.Dial(t).ExpectNext("-ERR max number of clients reached")
+	idle.Expect("+OK", "CONFIG", "SET", "timeout", "1")
 	if reply, err := idle.TryReceive(); err == nil {
 		t.Errorf("an idle client got %v", reply)
 	}
