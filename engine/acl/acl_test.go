@@ -15,6 +15,7 @@ var commands = []acl.Command{
 // that gives them the same permissions.
 func FuzzLoad(f *testing.F) {
 	f.Add([]byte("user a on >p ~k* %R~r &c +@all -client|kill (+get ~x)\nuser default off -@all +select|1 +client -@admin"))
+	f.Add([]byte("user a (&c))"))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		first, second := acl.NewUsers(commands), acl.NewUsers(commands)
 		if first.Load(file) != nil {

@@ -126,6 +126,9 @@ func (u *Users) apply(user *User, rule string) error {
 		case '(':
 			selector := u.newSelector()
 			for word := range strings.FieldsSeq(rule[1 : len(rule)-1]) {
+				if strings.HasSuffix(word, ")") { // in a saved file it would end the selector
+					return errSyntax
+				}
 				if err := selector.apply(u.commands, word); err != nil {
 					return err
 				}
