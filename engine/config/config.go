@@ -46,6 +46,8 @@ type Config struct {
 	DBFileName            string
 	StopWritesOnSaveError bool
 
+	Replication Replication
+
 	BusyReplyThreshold    time.Duration
 	ScriptTimeLimit       time.Duration
 	ScriptMemoryLimit     int

@@ -34,6 +34,13 @@ func inertSettings() []*Setting {
 		{Name: "aof-rewrite-incremental-fsync", Default: "yes"},
 		{Name: "rdb-save-incremental-fsync", Default: "yes"},
 
+		{Name: "repl-diskless-sync", Default: "yes"},
+		{Name: "repl-diskless-sync-delay", Default: "0"},
+		{Name: "repl-diskless-sync-max-replicas", Default: "0"},
+		{Name: "repl-diskless-load", Default: "swapdb"},
+		{Name: "repl-disable-tcp-nodelay", Default: "no"},
+		{Name: "rdb-del-sync-files", Default: "no"},
+
 		{Name: "activerehashing", Default: "yes"},
 		{Name: "active-expire-effort", Default: "1"},
 		{Name: "maxmemory-eviction-tenacity", Default: "10"},
@@ -45,6 +52,7 @@ func inertSettings() []*Setting {
 		{Name: "lazyfree-lazy-server-del", Default: "yes"},
 		{Name: "lazyfree-lazy-user-del", Default: "yes"},
 		{Name: "lazyfree-lazy-user-flush", Default: "yes"},
+		{Name: "replica-lazy-flush", Alias: "slave-lazy-flush", Default: "yes"},
 	}
 	for _, setting := range list {
 		setting.field = func(c *Config) value { return inert{c.inert, setting} }
@@ -68,6 +76,8 @@ func (v inert) Set(text string) error {
 		parsed = yesNo(new(bool))
 	case '-':
 		parsed = integer{new(int), math.MinInt32, math.MaxInt32}
+	case 's':
+		parsed = plain{new(string)}
 	default:
 		parsed = size{new(int), 0, math.MaxInt}
 	}

@@ -165,6 +165,87 @@ var settings = append([]*Setting{
 	},
 
 	{
+		Name: "replicaof", Alias: "slaveof", Default: "", Fixed: true,
+		Help:  "The host and port of a primary to follow, with a space between them. REPLICAOF changes it.",
+		field: func(c *Config) value { return &c.Replication.Primary },
+	},
+	{
+		Name: "masteruser", Alias: "primaryuser", Default: "", Secret: true,
+		Help:  "The user to log in to the primary as, if not the default one.",
+		field: func(c *Config) value { return plain{&c.Replication.User} },
+	},
+	{
+		Name: "masterauth", Alias: "primaryauth", Default: "", Secret: true,
+		Help:  "The password for the primary.",
+		field: func(c *Config) value { return plain{&c.Replication.Password} },
+	},
+	{
+		Name: "tls-replication", Default: "no",
+		Help:  "Whether to reach the primary through TLS, with this server's certificate and authorities.",
+		field: func(c *Config) value { return yesNo(&c.Replication.TLS) },
+	},
+	{
+		Name: "replica-read-only", Alias: "slave-read-only", Default: "yes",
+		Help:  "A replica refuses writes. This cannot be turned off.",
+		field: func(*Config) value { return onlyYes{"a replica that takes writes drifts from its primary"} },
+	},
+	{
+		Name: "replica-serve-stale-data", Alias: "slave-serve-stale-data", Default: "yes",
+		Help:  "Whether a replica answers reads while its link to the primary is down.",
+		field: func(c *Config) value { return yesNo(&c.Replication.ServeStale) },
+	},
+	{
+		Name: "replica-priority", Alias: "slave-priority", Default: "100",
+		Help:  "Sentinel promotes the replica with the lowest number, and never one with 0.",
+		field: func(c *Config) value { return integer{&c.Replication.Priority, 0, math.MaxInt32} },
+	},
+	{
+		Name: "replica-announced", Default: "yes",
+		Help:  "Whether Sentinel tells clients of this replica.",
+		field: func(c *Config) value { return yesNo(&c.Replication.Announced) },
+	},
+	{
+		Name: "replica-announce-ip", Alias: "slave-announce-ip", Default: "",
+		Help:  "The address at which others reach this replica, if the primary sees another.",
+		field: func(c *Config) value { return host{&c.Replication.AnnounceIP} },
+	},
+	{
+		Name: "replica-announce-port", Alias: "slave-announce-port", Default: "0",
+		Help:  "The port at which others reach this replica. 0 is the one that it listens on.",
+		field: func(c *Config) value { return integer{&c.Replication.AnnouncePort, 0, math.MaxUint16} },
+	},
+	{
+		Name: "min-replicas-to-write", Alias: "min-slaves-to-write", Default: "0",
+		Help:  "A primary refuses writes while it has fewer replicas than this.",
+		field: func(c *Config) value { return integer{&c.Replication.MinReplicas, 0, math.MaxInt32} },
+	},
+	{
+		Name: "min-replicas-max-lag", Alias: "min-slaves-max-lag", Default: "10",
+		Help:  "Seconds of silence after which a replica no longer counts for that. 0 turns the rule off.",
+		field: func(c *Config) value { return duration{&c.Replication.MaxLag, time.Second, 0} },
+	},
+	{
+		Name: "repl-backlog-size", Default: "10mb",
+		Help:  "The latest writes that are kept, so that a replica that was cut off needs no full sync.",
+		field: func(c *Config) value { return size{&c.Replication.BacklogSize, 1, math.MaxInt} },
+	},
+	{
+		Name: "repl-backlog-ttl", Default: "3600",
+		Help:  "Seconds without any replica after which a primary frees that backlog. 0 is never.",
+		field: func(c *Config) value { return duration{&c.Replication.BacklogTTL, time.Second, 0} },
+	},
+	{
+		Name: "repl-timeout", Default: "60",
+		Help:  "Seconds of silence after which a primary or replica gives up on the other.",
+		field: func(c *Config) value { return duration{&c.Replication.Timeout, time.Second, 1} },
+	},
+	{
+		Name: "repl-ping-replica-period", Alias: "repl-ping-slave-period", Default: "10",
+		Help:  "Seconds between a primary's pings to its replicas. It must be below their repl-timeout.",
+		field: func(c *Config) value { return duration{&c.Replication.PingPeriod, time.Second, 1} },
+	},
+
+	{
 		Name: "busy-reply-threshold", Alias: "lua-time-limit", Default: "5000",
 		Help:  "Milliseconds that a call may run before other clients get BUSY. At 0 or less they wait.",
 		field: func(c *Config) value { return duration{&c.BusyReplyThreshold, time.Millisecond, math.MinInt} },
