@@ -2,9 +2,6 @@
 package acl
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -91,36 +88,4 @@ func (u *Users) Delete(name string) bool {
 		delete(u.byName, name)
 	}
 	return user != nil
-}
-
-// Load replaces the users with those of an ACL file. After an error nothing has changed.
-func (u *Users) Load(file []byte) error {
-	loaded := map[string]*User{}
-	for i, line := range strings.Split(string(bytes.TrimPrefix(file, []byte("\uFEFF"))), "\n") {
-		words := strings.FieldsFunc(line, func(c rune) bool { return c == ' ' || c == '\t' || c == '\r' })
-		if len(words) == 0 || strings.HasPrefix(words[0], "#") {
-			continue
-		}
-		var err error
-		switch {
-		case len(words) < 2 || !strings.EqualFold(words[0], "user") || strings.Contains(strings.TrimSuffix(line, "\r"), "\r"):
-			err = errors.New("each line must be 'user <name> <rules>', in UTF-8, and end with a line feed")
-		case loaded[words[1]] != nil:
-			err = fmt.Errorf("the user '%s' is defined twice", words[1])
-		default:
-			loaded[words[1]], err = u.build(nil, words[1], words[2:])
-		}
-		if err != nil {
-			return fmt.Errorf("line %d: %w", i+1, err)
-		}
-	}
-	for name := range u.byName {
-		if loaded[name] == nil && name != DefaultName { // left out, the default keeps any requirepass
-			u.Delete(name)
-		}
-	}
-	for _, user := range loaded {
-		u.install(user)
-	}
-	return nil
 }

@@ -71,6 +71,12 @@ type Config struct {
 	HLLSparseMaxBytes    int
 	StreamNodeMaxEntries int
 
+	// File is the absolute path of the config file, if there is one.
+	File string
+	// Users is that file's users, each a name and its rules. It is no Setting, because
+	// ACL has its own commands.
+	Users []string
+
 	inert map[string]string // the settings that have no effect
 }
 

@@ -26,7 +26,8 @@ func TestShippedFileIsTheDefaults(t *testing.T) {
 		t.Fatalf("config.toml is out of date (%v): run go test ./engine/config -update", err)
 	}
 	read := config.Default()
-	if err := read.ReadFile(shipped); err != nil || !reflect.DeepEqual(read, config.Default()) {
+	err := read.ReadFile(shipped)
+	if read.File = ""; err != nil || !reflect.DeepEqual(read, config.Default()) {
 		t.Errorf("config.toml gives %+v, %v", read, err)
 	}
 }

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
-
-	"github.com/BurntSushi/toml"
 )
+
+// usersKey is the file's name for Config.Users.
+const usersKey = "users"
 
 // ReadFile applies the settings in a flat TOML file to c.
 func (c *Config) ReadFile(path string) error {
@@ -16,32 +18,68 @@ func (c *Config) ReadFile(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.decode(string(text)); err != nil {
+	if _, err := c.decode(string(text)); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return nil
+	c.File, err = filepath.Abs(path)
+	return err
 }
 
-func (c *Config) decode(text string) error {
-	var values map[string]any
-	meta, err := toml.Decode(text, &values)
+// decode applies a file's text, and returns its assignments by their settings' names.
+func (c *Config) decode(text string) (map[string]assignment, error) {
+	assignments, err := parseTOML(text)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	seen := map[*Setting]string{}
-	for _, key := range meta.Keys() {
-		name := key[0]
-		text, err := spell(values[name])
+	byName := map[string]assignment{}
+	for _, a := range assignments {
+		name, err := c.assign(a, text[a.start:a.end])
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return nil, err
 		}
-		if err := c.Set(name, text); err != nil {
-			return err
+		if other, twice := byName[name]; twice {
+			return nil, fmt.Errorf("%s and %s are the same setting: keep one", other.key, a.key)
 		}
-		if other, twice := seen[Lookup(name)]; twice {
-			return fmt.Errorf("%s and %s are the same setting: keep one", other, name)
+		byName[name] = a
+	}
+	return byName, nil
+}
+
+// assign applies one assignment, whose value was typed as source, and returns the setting's name.
+func (c *Config) assign(a assignment, source string) (string, error) {
+	if strings.EqualFold(a.key, usersKey) {
+		return usersKey, c.assignUsers(a.value)
+	}
+	text, err := spell(a.value)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", a.key, err)
+	}
+	setting := Lookup(a.key)
+	if setting == nil {
+		return "", c.Set(a.key, text)
+	}
+	switch a.value.(type) {
+	case int64, bool: // the password 1_000 is not 1000, and the mode 0o770 is not 504
+		switch setting.field(c).(type) {
+		case plain:
+			text = source
+		case permissions:
+			text = strings.TrimPrefix(source, "0o")
 		}
-		seen[Lookup(name)] = name
+	}
+	return setting.Name, c.Set(a.key, text)
+}
+
+func (c *Config) assignUsers(value any) error {
+	list, ok := value.([]any)
+	c.Users = nil
+	for i := 0; ok && i < len(list); i++ {
+		var user string
+		user, ok = list[i].(string)
+		c.Users = append(c.Users, user)
+	}
+	if !ok {
+		return errors.New(usersKey + `: the value must be a list of strings, as in ["app on >secret ~* +@all"]`)
 	}
 	return nil
 }
@@ -64,8 +102,6 @@ func spell(value any) (string, error) {
 			}
 		}
 		return strings.Join(words, " "), nil
-	case map[string]any, []map[string]any:
-		return "", errors.New("the file is flat: remove this section's header")
 	default:
 		return "", errors.New("the value must be a string, a whole number, a boolean or a list")
 	}
@@ -91,7 +127,10 @@ func Template() string {
 		}
 		fmt.Fprintf(&b, "%s = %s\n", setting.Name, literal)
 	}
-	return b.String()
+	b.WriteString("\n")
+	writeComment(&b, `The users, if there is no aclfile: each is a name and its rules, as in "app on >secret ~* +@all". `+
+		"CONFIG REWRITE saves them here. It has no flag.")
+	return b.String() + usersKey + " = []\n"
 }
 
 func writeComment(b *strings.Builder, text string) {

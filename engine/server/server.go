@@ -57,11 +57,9 @@ func Start(options Options) (*Server, error) {
 		Version:    options.Version,
 	})
 	var err error
-	if options.Config.ACLFile != "" {
-		if s.Engine.Locked(func() { err = s.Engine.LoadUsers() }); err != nil {
-			s.Engine.Close()
-			return nil, err
-		}
+	if s.Engine.Locked(func() { err = loadUsers(s.Engine) }); err != nil {
+		s.Engine.Close()
+		return nil, err
 	}
 
 	s.Loaded = s.persistence.Start(s.Engine)

@@ -2,6 +2,7 @@ package servercmd
 
 import (
 	"bytes"
+	"os"
 	"slices"
 
 	"github.com/tenon-server/tenon/engine"
@@ -76,6 +77,26 @@ func tell(extensions []engine.Extension, names []string, finish func(error)) {
 			tell(extensions[1:], names, finish)
 		}
 	})
+}
+
+// configRewrite writes on the engine, because Sentinel sends it inside MULTI, where nothing may wait.
+func configRewrite(c *engine.Call) error {
+	e := c.Engine
+	running := e.Config.Clone()
+	if running.File == "" {
+		return resp.Error("ERR The server is running without a config file")
+	}
+	if running.ACLFile == "" {
+		running.Users = e.Users.Definitions(running.Users, running.RequirePass)
+	} else if file, err := os.ReadFile(running.ACLFile); err != nil || !e.Users.SavedIn(file, running.RequirePass) {
+		e.Logger.Warn("the users differ from the ACL file, which CONFIG REWRITE leaves alone: ACL SAVE keeps them", "aclfile", running.ACLFile)
+	}
+	if err := running.Rewrite(); err != nil {
+		e.Logger.Warn("CONFIG REWRITE failed", "cause", err)
+		return resp.Errorf("ERR Rewriting config file: %v", err)
+	}
+	e.Logger.Info("rewrote the config file", "file", running.File)
+	return c.OK()
 }
 
 func resetStats(c *engine.Call) error {

@@ -77,6 +77,9 @@ func (r *report) addBytes(name string, n int) {
 	r.add(name+"_human", human)
 }
 
+// A path may have any character in it.
+var oneLine = strings.NewReplacer("\r", " ", "\n", " ")
+
 func serverSection(r *report, e *engine.Engine) {
 	r.add("redis_version", engine.RedisVersion)
 	r.add("server_name", "tenon")
@@ -91,6 +94,7 @@ func serverSection(r *report, e *engine.Engine) {
 	r.add("server_time_usec", time.Now().UnixMicro())
 	r.add("uptime_in_seconds", int(e.Uptime().Seconds()))
 	r.add("uptime_in_days", int(e.Uptime().Hours()/24))
+	r.add("config_file", oneLine.Replace(e.Config.File))
 }
 
 func clientsSection(r *report, e *engine.Engine) {

@@ -27,6 +27,7 @@ var Family = engine.Family{Group: "server", Commands: []engine.Command{
 	{Name: "config", Arity: -2, Summary: "Reads and changes settings.", Subcommands: []engine.Command{
 		{Name: "get", Arity: -3, Flags: admin, Run: configGet, Usage: "<pattern> [<pattern> ...]", Summary: "Gives the settings that match."},
 		{Name: "set", Arity: -4, Flags: admin, Run: configSet, Usage: "<name> <value> [<name> <value> ...]", Summary: "Changes settings, all or none."},
+		{Name: "rewrite", Arity: 2, Flags: admin, Run: configRewrite, Summary: "Saves the settings in the config file."},
 		{Name: "resetstat", Arity: 2, Flags: admin, Run: resetStats, Summary: "Clears the counters that INFO shows."},
 	}},
 	{Name: "command", Arity: -1, Flags: row.Anytime, Categories: acl.Connection, Run: commandInfo, Summary: "Describes the commands.", Subcommands: []engine.Command{
