@@ -88,6 +88,7 @@ func serverSection(r *report, e *engine.Engine) {
 	r.add("os", runtime.GOOS+" "+runtime.GOARCH)
 	r.add("arch_bits", strconv.IntSize)
 	r.add("go_version", runtime.Version())
+	r.add("goroutines", runtime.NumGoroutine())
 	r.add("process_id", os.Getpid())
 	r.add("run_id", e.RunID)
 	r.add("tcp_port", e.Config.Port)
