@@ -1,12 +1,8 @@
 package transport_test
 
 import (
-	"crypto/ed25519"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
-	"net"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -55,29 +51,9 @@ func TestUnixSocket(t *testing.T) {
 	}
 }
 
-// newCertificate writes a key, and a certificate that is its own authority, to one file.
-func newCertificate(t *testing.T) (path string, certificate tls.Certificate) {
-	public, private, _ := ed25519.GenerateKey(nil)
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
-	signed, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	key, _ := x509.MarshalPKCS8PrivateKey(private)
-	text := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
-	path = filepath.Join(t.TempDir(), "certificate.pem")
-	if err == nil {
-		err = os.WriteFile(path, text, 0o600)
-	}
-	if err == nil {
-		certificate, err = tls.X509KeyPair(text, text)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return path, certificate
-}
-
 func TestTLS(t *testing.T) {
-	path, known := newCertificate(t)
-	_, unknown := newCertificate(t)
+	path, known := enginetest.NewCertificate(t)
+	_, unknown := enginetest.NewCertificate(t)
 	roots := x509.NewCertPool()
 	roots.AddCert(known.Leaf)
 	for mode, admitted := range map[string][3]bool{"yes": {true, false, false}, "optional": {true, true, false}, "no": {true, true, true}} {
