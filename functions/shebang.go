@@ -13,18 +13,22 @@ type shebang struct {
 }
 
 // splitShebang separates code from its shebang, which is nil if there is none.
-// A byte-order mark is dropped. It reports false for a line that has no end or
-// an open quote.
+// A byte-order mark is dropped, and the line ends in LF, CRLF or CR, as Lua's do. It
+// reports false for a line that has no end or an open quote.
 func splitShebang(code []byte) (*shebang, Source, bool) {
 	code = bytes.TrimPrefix(code, []byte("\uFEFF"))
 	if !bytes.HasPrefix(code, []byte("#!")) {
 		return nil, Source{Code: code, Line: 1}, true
 	}
-	line, rest, ended := bytes.Cut(code, []byte("\n"))
-	words, ok := resp.SplitLine(nil, line)
-	if !ended || !ok {
+	end := bytes.IndexAny(code, "\r\n")
+	if end < 0 {
 		return nil, Source{}, false
 	}
+	words, ok := resp.SplitLine(nil, code[:end])
+	if !ok {
+		return nil, Source{}, false
+	}
+	rest := bytes.TrimPrefix(bytes.TrimPrefix(code[end:], []byte("\r")), []byte("\n"))
 	return &shebang{engine: string(words[0][len("#!"):]), options: words[1:]}, Source{Code: rest, Line: 2}, true
 }
 

@@ -14,6 +14,7 @@ func TestLibraryHeaders(t *testing.T) {
 		"#!fake name=a\nbody":           "a",
 		"\uFEFF#!FAKE\tNAME=a \r\nbody": "a",
 		"#!fake name=\"a_1\"\nbody":     "a_1",
+		"#!fake name=a\rbody":           "a",
 		"#!fake name=a":                 "ERR Invalid library metadata",
 		"#!fake name='a\nbody":          "ERR Invalid library metadata",
 		"#!fake\nbody":                  "ERR Library name was not given",
@@ -52,7 +53,7 @@ func FuzzShebang(f *testing.F) {
 		if !ok {
 			return
 		}
-		if skipped, isSuffix := bytes.CutSuffix(code, source.Code); !isSuffix || source.Line != 1+bytes.Count(skipped, []byte("\n")) {
+		if skipped, isSuffix := bytes.CutSuffix(code, source.Code); !isSuffix || (source.Line == 2) != bytes.ContainsAny(skipped, "\r\n") {
 			t.Fatalf("line %d starts %q", source.Line, source.Code)
 		}
 		if header == nil {
