@@ -125,6 +125,8 @@ func (e *Engine) Reconfigure(c config.Config) {
 		_ = e.Users.Set(acl.DefaultName, "resetpass", rule) // any text is a valid password
 	}
 	e.Config = c
+	e.Loader.SetConcurrency(c.FunctionLoadConcurrency)
+	e.Libraries.SetMemoryLimit(c.FunctionMemoryLimit)
 	e.Store.Usage = store.Usage{
 		Frequency:    c.MaxMemoryPolicy.Order == config.LeastFrequent,
 		LogFactor:    c.LFULogFactor,

@@ -27,11 +27,11 @@ var _ functions.Host = (*host)(nil)
 
 // frame is one open call.
 type frame struct {
-	flags       functions.Flags
-	db          *store.DB
-	propagation functions.Propagation
-	undo        store.Mark
-	effects     effectsMark
+	flags        functions.Flags
+	db           *store.DB
+	unreplicated bool
+	undo         store.Mark
+	effects      effectsMark
 }
 
 func (h *host) innermost() *frame { return &h.frames[len(h.frames)-1] }
@@ -39,9 +39,9 @@ func (h *host) innermost() *frame { return &h.frames[len(h.frames)-1] }
 func (h *host) Begin(flags functions.Flags) error {
 	e := h.engine
 	s := e.current
-	next := frame{flags: flags, db: s.DB, propagation: functions.PropagateAll, effects: e.effects.mark()}
+	next := frame{flags: flags, db: s.DB, effects: e.effects.mark()}
 	if len(h.frames) > 0 {
-		next.db, next.propagation = h.innermost().db, h.innermost().propagation
+		next.db, next.unreplicated = h.innermost().db, h.innermost().unreplicated
 	} else {
 		h.serial++
 		h.began, h.replyStart, h.wrote, h.lastError = e.clock.now, len(s.out.Bytes), false, nil
@@ -113,7 +113,7 @@ func (h *host) Permits(args [][]byte) (bool, error) {
 	return h.engine.Judge(c.Session.User, c.Command, args).Reason == acl.Allowed, nil
 }
 
-func (h *host) SetPropagation(to functions.Propagation) { h.innermost().propagation = to }
+func (h *host) Replicate(on bool) { h.innermost().unreplicated = !on }
 
 func (h *host) Held() int {
 	e := h.engine

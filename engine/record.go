@@ -5,7 +5,6 @@ import (
 
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/engine/store"
-	"github.com/tenon-server/tenon/functions"
 )
 
 // Record is one committed write: a Redis command that has the same effect
@@ -46,7 +45,7 @@ func (c *Call) Substitute(name string) *RecordBuilder {
 		return nil
 	}
 	e.effects.records.byCommand = true
-	return e.newRecord(c.DB, name, c.Origin == FromScript && e.host.innermost().propagation&functions.PropagateReplicas == 0)
+	return e.newRecord(c.DB, name, c.Origin == FromScript && e.host.innermost().unreplicated)
 }
 
 // RecordBuilder adds arguments to the newest record. It is nil if nothing takes

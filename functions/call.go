@@ -31,6 +31,7 @@ type chain struct {
 	memory int     // what the runtimes hold
 	stop   error   // why the chain was stopped; once set, never cleared
 	killed bool    // the stop came from outside the guest
+	grew   bool    // see Call.Grew
 	trace  *Trace  // nil for an ordinary call, as dryRun is
 	dryRun *DryRun
 }
@@ -39,6 +40,8 @@ type chain struct {
 type Limits struct {
 	Time   time.Duration
 	Memory int
+	// Size bounds the code of a library that is being loaded.
+	Size int
 }
 
 // Name returns the function's name, or the script's SHA-1.
@@ -80,8 +83,8 @@ func (c *Call) FCall(name []byte, keys, args [][]byte, reply resp.Writer) error 
 // one that does not exist or has the wrong number of arguments.
 func (c *Call) Permits(args [][]byte) (bool, error) { return c.chain.host.Permits(args) }
 
-// SetPropagation chooses where the call's next writes are sent.
-func (c *Call) SetPropagation(to Propagation) { c.chain.host.SetPropagation(to) }
+// Replicate chooses whether the call's next writes are for replicas too.
+func (c *Call) Replicate(on bool) { c.chain.host.Replicate(on) }
 
 // Poll lets the server answer other clients and enforces the limits. A runtime
 // calls it about every 100 µs of work, whatever the work is. An error means that
@@ -114,6 +117,9 @@ func (c *Call) Charge(n int) error {
 	c.chain.memory += n
 	return c.chain.stop
 }
+
+// Grew tells that the library will hold more memory after the call than before.
+func (c *Call) Grew() { c.chain.grew = true }
 
 // Headroom returns how many more bytes Charge would allow.
 func (c *Call) Headroom() int { return c.chain.headroom() }

@@ -20,7 +20,7 @@ type fakeHost struct {
 func (*fakeHost) Begin(Flags) error              { return nil }
 func (h *fakeHost) End(keep bool)                { h.ends = append(h.ends, keep) }
 func (*fakeHost) Permits([][]byte) (bool, error) { return true, nil }
-func (*fakeHost) SetPropagation(Propagation)     {}
+func (*fakeHost) Replicate(bool)                 {}
 func (h *fakeHost) Held() int                    { return h.held }
 func (h *fakeHost) Elapsed() time.Duration       { return time.Duration(h.readings) * time.Microsecond }
 func (h *fakeHost) Tick()                        { h.readings++ }

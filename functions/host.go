@@ -21,8 +21,9 @@ type Host interface {
 	// Permits reports whether the caller's user may run the command. The error
 	// is for a command that does not exist or has the wrong arity.
 	Permits(args [][]byte) (bool, error)
-	// SetPropagation chooses where the innermost call's next writes are sent.
-	SetPropagation(to Propagation)
+	// Replicate chooses whether the innermost call's next writes are for replicas
+	// too. The log always gets them.
+	Replicate(on bool)
 
 	// Held returns the bytes that the open calls have added to the engine: undo
 	// records, held-back effects and the reply.
@@ -37,14 +38,3 @@ type Host interface {
 	// of time.
 	Yield()
 }
-
-// Propagation is a set of destinations for a call's writes. The values are
-// those of Lua's redis.REPL_* constants.
-type Propagation uint8
-
-// The destinations of writes.
-const (
-	PropagateLog      Propagation = 1
-	PropagateReplicas Propagation = 2
-	PropagateAll                  = PropagateLog | PropagateReplicas
-)

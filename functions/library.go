@@ -29,19 +29,18 @@ type Library struct {
 	// Portable says that Redis and Valkey would load it too.
 	Portable bool
 
-	program Program
+	program   Program
+	restarter Restarter
 }
 
 // Memory returns the bytes that the library holds between calls.
 func (l *Library) Memory() int { return len(l.Code) + l.program.Memory() }
 
 // Restarts returns how often the library has lost the state that it keeps between calls.
-func (l *Library) Restarts() int64 {
-	if restarter, ok := l.program.(Restarter); ok {
-		return restarter.Restarts()
-	}
-	return 0
-}
+func (l *Library) Restarts() int64 { return l.restarter.Restarts() }
+
+// Restarting is Restarter.Restarting.
+func (l *Library) Restarting() <-chan struct{} { return l.restarter.Restarting() }
 
 // Close frees a library that is not installed.
 func (l *Library) Close() { l.program.Close() }
@@ -71,9 +70,12 @@ func (l *Library) declare(manifest Manifest) error {
 	return nil
 }
 
-// portableText rules out a byte-order mark, and a zero byte, at which Valkey stops.
+// portableText rules out a byte-order mark, a first line that ends in a bare CR, and
+// a zero byte, at which Valkey stops.
 func portableText(code []byte) bool {
-	return bytes.HasPrefix(code, []byte("#!")) && bytes.IndexByte(code, 0) < 0
+	line, _, _ := bytes.Cut(code, []byte("\n"))
+	bareCR := bytes.IndexByte(bytes.TrimSuffix(line, []byte("\r")), '\r') >= 0
+	return bytes.HasPrefix(code, []byte("#!")) && !bareCR && bytes.IndexByte(code, 0) < 0
 }
 
 // CheckName returns an error unless name can be a function's.
@@ -93,17 +95,23 @@ func validName(name string) bool {
 // Libraries holds the installed libraries. As in Redis, function names ignore
 // case and are unique across libraries. The zero value is empty and ready.
 type Libraries struct {
-	byName    map[string]*Library
-	functions map[string]*Function // by lower-case name
+	byName      map[string]*Library
+	functions   map[string]*Function // by lower-case name
+	recent      *Function            // the last that was found, which is often the next
+	memoryLimit int
+	trimmed     int64
 }
 
 // Function returns the function with the given name, or nil.
 func (ls *Libraries) Function(name []byte) *Function {
-	if fn := ls.functions[string(name)]; fn != nil {
-		return fn
+	if ls.recent != nil && ls.recent.Name == string(name) {
+		return ls.recent
 	}
-	var lower [64]byte
-	return ls.functions[string(appendLower(lower[:0], name))]
+	if ls.recent = ls.functions[string(name)]; ls.recent == nil {
+		var lower [64]byte
+		ls.recent = ls.functions[string(appendLower(lower[:0], name))]
+	}
+	return ls.recent
 }
 
 // All returns the libraries in order of name.
@@ -131,6 +139,7 @@ func (ls *Libraries) Install(library *Library, replace bool) error {
 	for _, fn := range library.Functions {
 		ls.functions[strings.ToLower(fn.Name)] = fn
 	}
+	ls.shrink()
 	return nil
 }
 
@@ -141,6 +150,7 @@ func (ls *Libraries) Delete(name string) bool {
 		return false
 	}
 	delete(ls.byName, name)
+	ls.recent = nil
 	for _, fn := range library.Functions {
 		delete(ls.functions, strings.ToLower(fn.Name))
 	}
@@ -157,6 +167,7 @@ func (ls *Libraries) Flush() {
 
 // ResetStats clears the statistics of every function.
 func (ls *Libraries) ResetStats() {
+	ls.trimmed = 0
 	for _, fn := range ls.functions {
 		fn.Stats = Stats{}
 	}

@@ -28,13 +28,14 @@ var ReloadLimits = Limits{Time: time.Minute}
 type Loader struct {
 	runtimes []Runtime
 	logger   *slog.Logger
-	slots    chan struct{} // bounds the CPU and memory that loads take together
+	turns    *turns
 }
 
-// NewLoader returns a Loader for the languages of runtimes.
+// NewLoader returns a Loader for the languages of runtimes, with a concurrency of 1.
 func NewLoader(runtimes []Runtime, logger *slog.Logger) *Loader {
-	const concurrentLoads = 4
-	return &Loader{runtimes: runtimes, logger: logger, slots: make(chan struct{}, concurrentLoads)}
+	l := &Loader{runtimes: runtimes, logger: logger, turns: new(turns)}
+	l.SetConcurrency(1)
+	return l
 }
 
 // Runtimes returns the languages that can be loaded.
@@ -47,19 +48,25 @@ func (l *Loader) Load(ctx context.Context, code []byte, limits Limits) (*Library
 	if err != nil {
 		return nil, err
 	}
-	select {
-	case l.slots <- struct{}{}:
-		defer func() { <-l.slots }()
-	case <-ctx.Done():
-		return nil, asReply(ctx.Err())
+	if limits.Size > 0 && len(code) > limits.Size {
+		return nil, resp.Errorf("ERR The library has %d bytes, and function-size-limit is %d. "+
+			"Build a module in release mode, without debug information", len(code), limits.Size)
 	}
+	done, err := l.turns.take(ctx, rt, len(code), limits)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 
 	began := time.Now()
 	program, err := rt.Compile(ctx, source)
 	if err != nil {
 		return nil, asReply(err)
 	}
-	library := &Library{Name: source.Name, Engine: strings.ToUpper(rt.Name()), Code: code, program: program}
+	library := &Library{Name: source.Name, Engine: strings.ToUpper(rt.Name()), Code: code, program: program, restarter: neverRestarts{}}
+	if restarter, ok := program.(Restarter); ok {
+		library.restarter = restarter
+	}
 	if err := l.start(ctx, library, limits); err != nil {
 		program.Close()
 		return nil, asReply(err)
@@ -106,17 +113,28 @@ func missingMetadata(code []byte) error {
 }
 
 func (l *Loader) start(ctx context.Context, library *Library, limits Limits) error {
-	host := &loadHost{ctx: ctx, began: time.Now()}
-	host.chain = chain{host: host, limits: limits, logger: l.logger}
-	target := &Function{Declaration: Declaration{Name: library.Name}, Library: library}
-	manifest, err := library.program.Start(&Call{chain: &host.chain, target: target})
-	if host.chain.stop != nil {
-		return host.chain.stop
+	call := newLoad(ctx, &Function{Declaration: Declaration{Name: library.Name}, Library: library}, limits, l.logger)
+	manifest, err := library.program.Start(call)
+	if stop := call.Stopped(); stop != nil {
+		return stop
 	}
 	if err != nil {
 		return err
 	}
 	return library.declare(manifest)
+}
+
+func newLoad(ctx context.Context, target *Function, limits Limits, logger *slog.Logger) *Call {
+	host := &loadHost{ctx: ctx, began: time.Now()}
+	host.chain = chain{host: host, limits: limits, logger: logger}
+	return &Call{chain: &host.chain, target: target}
+}
+
+// Reloader is for the call that Program.Start is given. It returns a source of further
+// calls like it, for restarts, which may be used later and off the engine.
+func (c *Call) Reloader() func(context.Context) *Call {
+	target, limits, logger := c.target, c.chain.limits, c.chain.logger
+	return func(ctx context.Context) *Call { return newLoad(ctx, target, limits, logger) }
 }
 
 // loadHost is the Host of a library's top-level code: a clock and no keyspace.
@@ -130,7 +148,7 @@ type loadHost struct {
 func (*loadHost) Begin(Flags) error              { return errLoading }
 func (*loadHost) End(bool)                       {}
 func (*loadHost) Permits([][]byte) (bool, error) { return false, errLoading }
-func (*loadHost) SetPropagation(Propagation)     {}
+func (*loadHost) Replicate(bool)                 {}
 func (*loadHost) Held() int                      { return 0 }
 func (h *loadHost) Elapsed() time.Duration       { return h.elapsed }
 func (h *loadHost) Tick()                        { h.elapsed = time.Since(h.began) }

@@ -87,6 +87,10 @@ func (r *Runner) Run(in *Invocation, reply resp.Writer) (err error) {
 		in.Trace.RolledBack = rolledBack
 	}
 	r.command, r.chain.trace, r.chain.dryRun = nil, nil, nil
+	if r.chain.grew {
+		r.chain.grew = false
+		r.libraries.shrink()
+	}
 	return err
 }
 

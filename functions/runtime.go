@@ -55,11 +55,26 @@ type Program interface {
 	Close()
 }
 
-// Restarter is a Program that sometimes has to discard its state, and start again.
+// Restarter is a Program that can discard its state, and start again off the engine.
 type Restarter interface {
-	// Restarts returns how often it has.
+	// Grown returns the part of Memory that a restart would free.
+	Grown() int
+	// Restart begins one. None of the program's functions is running.
+	Restart()
+	// Restarting returns a channel that is closed once a call would not have to wait
+	// for a restart, or nil if that is so now.
+	Restarting() <-chan struct{}
+	// Restarts returns how many there have been.
 	Restarts() int64
 }
+
+// neverRestarts is the Restarter of any other Program.
+type neverRestarts struct{}
+
+func (neverRestarts) Grown() int                  { return 0 }
+func (neverRestarts) Restart()                    {}
+func (neverRestarts) Restarting() <-chan struct{} { return nil }
+func (neverRestarts) Restarts() int64             { return 0 }
 
 // Manifest is what a library says of itself. This package checks the names.
 type Manifest struct {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tenon-server/tenon/engine/resp"
-	"github.com/tenon-server/tenon/functions"
 	"github.com/tenon-server/tenon/lua/internal/number"
 	"github.com/tenon-server/tenon/lua/internal/stdlib"
 	"github.com/tenon-server/tenon/lua/internal/vm"
@@ -126,11 +125,18 @@ func setProtocol(t *vm.Thread) int {
 	return 0
 }
 
+// The bits of redis.set_repl's argument.
+const (
+	replAOF     = 1
+	replReplica = 2
+	replAll     = replAOF | replReplica
+)
+
 func setPropagation(t *vm.Thread) int {
 	to := onlyInteger(t, "set_repl")
-	if to&^int32(functions.PropagateAll) != 0 {
+	if to&^replAll != 0 {
 		raiseReply(t, "ERR Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
 	}
-	activationOf(t).call.SetPropagation(functions.Propagation(to))
+	activationOf(t).call.Replicate(to&replReplica != 0)
 	return 0
 }

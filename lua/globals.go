@@ -3,7 +3,6 @@ package lua
 import (
 	"slices"
 
-	"github.com/tenon-server/tenon/functions"
 	"github.com/tenon-server/tenon/lua/internal/codec"
 	"github.com/tenon-server/tenon/lua/internal/stdlib"
 	"github.com/tenon-server/tenon/lua/internal/vm"
@@ -46,10 +45,10 @@ var (
 		"set_repl":      setPropagation,
 	}), []vm.Entry{
 		constant("REPL_NONE", 0),
-		constant("REPL_AOF", int(functions.PropagateLog)),
-		constant("REPL_REPLICA", int(functions.PropagateReplicas)),
-		constant("REPL_SLAVE", int(functions.PropagateReplicas)),
-		constant("REPL_ALL", int(functions.PropagateAll)),
+		constant("REPL_AOF", replAOF),
+		constant("REPL_REPLICA", replReplica),
+		constant("REPL_SLAVE", replReplica),
+		constant("REPL_ALL", replAll),
 	})
 
 	functionGlobals = newGlobals(vm.NewReadOnly(nil, callAPI...), libraries...)

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/tenon-server/tenon/engine/enginetest"
-	"github.com/tenon-server/tenon/wasm"
 	"github.com/tenon-server/tenon/wasm/internal/asm"
 	"github.com/tenon-server/tenon/wasm/wasmtest"
 )
@@ -105,7 +104,7 @@ func TestLoadErrors(t *testing.T) {
 		{good[:5], "The module is truncated…"},
 		{"#!wasm name=kept\npackage main", "This is not a WebAssembly module…"},
 		{"\x7fELF\x02\x01\x01\x00", "Missing library metadata: this is neither…"},
-		{good + strings.Repeat("\x00", wasm.MaxModuleSize), "The module has … bytes, and the limit is 67108864…"},
+		{good + strings.Repeat("\x00", 64<<20), "The library has … bytes, and function-size-limit is 67108864…"},
 		{importing("env", "fetch", "i:"), `The module imports "fetch" from "env", which the server does not provide…`},
 		{importing("gojs", "runtime.wasmExit", "i:"), "…built for a browser…"},
 		{importing("__wbindgen_placeholder__", "x", "i:"), "…expects JavaScript…"},

@@ -55,6 +55,7 @@ func (m *linearMemory) grow(size int) error {
 		return call.Stop(resp.Errorf("ERR Script killed: the system has no memory for it: %v", err))
 	}
 	m.bytes = m.reserved[:size]
+	call.Grew()
 
 	// The first touch of a page costs a thousand times what the meter charges for
 	// a store. Past a small size, take that cost here, where it can be stopped.

@@ -26,7 +26,6 @@ type module struct {
 
 	// release gives up one use of it.
 	release func()
-	uses    int
 }
 
 // compile uses one goroutine, so that a module that makes the compiler panic
@@ -71,53 +70,52 @@ func (m *module) close() {
 
 type checksum = [sha256.Size]byte
 
-// moduleCache shares the modules that are in use. An application that loads its
-// library each time it starts then waits for no compiling.
+// moduleCache shares the modules that are in use, or being compiled. Applications that
+// load their library each time they start then wait for one compile at most.
 type moduleCache struct {
 	mu       sync.Mutex
-	bySHA256 map[checksum]*module
+	bySHA256 map[checksum]*cached
+}
+
+type cached struct {
+	module func() (*module, error)
+	uses   int
 }
 
 // open returns the module of code, from compile unless it is in use already. The
 // caller must release it.
 func (c *moduleCache) open(code []byte, compile func() (*module, error)) (*module, error) {
 	sum := sha256.Sum256(code)
-	if m := c.use(sum, nil); m != nil {
-		return m, nil
-	}
-	fresh, err := compile()
-	if err != nil {
-		return nil, err
-	}
-	m := c.use(sum, fresh)
-	if m != fresh { // another load finished first
-		fresh.close()
-	}
-	return m, nil
-}
-
-// use counts a use of the module with a checksum. If there is none, fresh, which
-// may be nil, becomes it.
-func (c *moduleCache) use(sum checksum, fresh *module) *module {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	m := c.bySHA256[sum]
-	if m == nil && fresh != nil {
-		m, c.bySHA256[sum] = fresh, fresh
-		m.release = func() { c.release(sum) }
+	entry := c.bySHA256[sum]
+	if entry == nil {
+		entry = &cached{module: sync.OnceValues(func() (*module, error) {
+			m, err := compile()
+			if err == nil {
+				m.release = func() { c.release(sum) }
+			}
+			return m, err
+		})}
+		c.bySHA256[sum] = entry
 	}
-	if m != nil {
-		m.uses++
+	entry.uses++
+	c.mu.Unlock()
+
+	m, err := entry.module()
+	if err != nil {
+		c.release(sum)
 	}
-	return m
+	return m, err
 }
 
 func (c *moduleCache) release(sum checksum) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	m := c.bySHA256[sum]
-	if m.uses--; m.uses == 0 {
+	entry := c.bySHA256[sum]
+	if entry.uses--; entry.uses == 0 {
 		delete(c.bySHA256, sum)
-		m.close()
+		if m, err := entry.module(); err == nil {
+			m.close()
+		}
 	}
 }

@@ -15,7 +15,7 @@ type program struct {
 
 func newProgram(m *module, named bool) *program {
 	p := &program{module: m, named: named}
-	p.Spawn = p.instantiate
+	p.Spawn, p.Closed = p.instantiate, m.release
 	return p
 }
 
@@ -29,8 +29,3 @@ func (p *program) Start(call *functions.Call) (functions.Manifest, error) {
 }
 
 func (p *program) Memory() int { return p.module.size + p.Library.Memory() }
-
-func (p *program) Close() {
-	p.Library.Close()
-	p.module.release()
-}

@@ -13,13 +13,9 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
-	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/functions"
 	"github.com/tenon-server/tenon/wasm/internal/meter"
 )
-
-// MaxModuleSize is the size of the largest module that can be loaded.
-const MaxModuleSize = 64 << 20
 
 // Runtime is the functions.Runtime of WebAssembly modules.
 type Runtime struct {
@@ -35,7 +31,7 @@ var _ functions.Runtime = (*Runtime)(nil)
 func New() *Runtime {
 	return &Runtime{
 		engine:  sync.OnceValues(func() (wazero.Runtime, error) { return newEngine(engineConfig()) }),
-		modules: moduleCache{bySHA256: map[checksum]*module{}},
+		modules: moduleCache{bySHA256: map[checksum]*cached{}},
 	}
 }
 
@@ -65,10 +61,6 @@ func (*Runtime) Recognizes(code []byte) bool { return bytes.HasPrefix(code, []by
 
 // Compile implements functions.Runtime.
 func (r *Runtime) Compile(ctx context.Context, source functions.Source) (functions.Program, error) {
-	if len(source.Code) > MaxModuleSize {
-		return nil, resp.Errorf("ERR The module has %d bytes, and the limit is %d. Build it in release mode, without debug information",
-			len(source.Code), MaxModuleSize)
-	}
 	m, err := r.modules.open(source.Code, func() (*module, error) { return r.compileCached(ctx, source.Code) })
 	if err != nil {
 		return nil, err

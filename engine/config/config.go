@@ -48,10 +48,13 @@ type Config struct {
 
 	Replication Replication
 
-	BusyReplyThreshold    time.Duration
-	ScriptTimeLimit       time.Duration
-	ScriptMemoryLimit     int
-	FunctionLoadTimeLimit time.Duration
+	BusyReplyThreshold      time.Duration
+	ScriptTimeLimit         time.Duration
+	ScriptMemoryLimit       int
+	FunctionLoadTimeLimit   time.Duration
+	FunctionLoadConcurrency int
+	FunctionSizeLimit       int
+	FunctionMemoryLimit     int
 
 	MaxMemory        int
 	MaxMemoryPolicy  Policy

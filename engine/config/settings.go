@@ -265,6 +265,22 @@ var settings = append([]*Setting{
 		Help:  "Milliseconds that a library's top-level code may run. Compiling does not count.",
 		field: func(c *Config) value { return duration{&c.FunctionLoadTimeLimit, time.Millisecond, 1} },
 	},
+	{
+		Name: "function-load-concurrency", Default: "4",
+		Help:  "Libraries of one engine that are compiled at once. Further loads wait their turn.",
+		field: func(c *Config) value { return integer{&c.FunctionLoadConcurrency, 1, 1024} },
+	},
+	{
+		Name: "function-size-limit", Default: "64mb",
+		Help:  "The size of the largest module or Lua library that can be loaded.",
+		field: func(c *Config) value { return size{&c.FunctionSizeLimit, 1, math.MaxInt32} },
+	},
+	{
+		Name: "function-memory-limit", Default: "2gb",
+		Help: "Memory that all libraries may hold between calls. Past it the instances that have grown most " +
+			"are replaced, and a library that would still not fit is refused. 0 is no limit.",
+		field: func(c *Config) value { return size{&c.FunctionMemoryLimit, 0, math.MaxInt} },
+	},
 
 	{
 		Name: "maxmemory", Default: "0",

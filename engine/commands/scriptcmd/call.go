@@ -1,6 +1,7 @@
 package scriptcmd
 
 import (
+	"context"
 	"crypto/sha1"
 
 	"github.com/tenon-server/tenon/engine"
@@ -44,6 +45,25 @@ func fcall(c *engine.Call) error {
 		return err
 	}
 	return run(c, function, keys)
+}
+
+// awaitRestart has a call wait off the engine for its library's new instance.
+func awaitRestart(c *engine.Call) engine.Work {
+	function := c.Engine.Libraries.Function(c.Args[1])
+	if function == nil {
+		return nil
+	}
+	restarted := function.Library.Restarting()
+	if restarted == nil {
+		return nil
+	}
+	return func(ctx context.Context) (engine.Result, error) {
+		select {
+		case <-restarted:
+		case <-ctx.Done():
+		}
+		return nil, nil
+	}
 }
 
 // findFunction reads the name and the number of keys that args start with.

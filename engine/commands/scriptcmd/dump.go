@@ -59,8 +59,12 @@ func functionRestore(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	if err := c.Engine.Libraries.InstallAll(result.(functions.Batch), policy); err != nil {
-		result.Close()
+	batch := result.(functions.Batch)
+	if err = checkMemory(c, batch, policy); err == nil {
+		err = c.Engine.Libraries.InstallAll(batch, policy)
+	}
+	if err != nil {
+		batch.Close()
 		return err
 	}
 	c.Propagate()

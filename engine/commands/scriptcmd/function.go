@@ -45,7 +45,16 @@ func loadLimits(c *engine.Call) functions.Limits {
 	if c.Replayed() {
 		return functions.ReloadLimits
 	}
-	return functions.Limits{Time: c.Engine.Config.FunctionLoadTimeLimit, Memory: c.Engine.Config.ScriptMemoryLimit}
+	config := &c.Engine.Config
+	return functions.Limits{Time: config.FunctionLoadTimeLimit, Memory: config.ScriptMemoryLimit, Size: config.FunctionSizeLimit}
+}
+
+// checkMemory lets in whatever comes from the log, as it was let in once.
+func checkMemory(c *engine.Call, batch functions.Batch, policy functions.Policy) error {
+	if c.Replayed() {
+		return nil
+	}
+	return c.Engine.Libraries.CheckMemory(batch, policy)
 }
 
 func functionLoad(c *engine.Call) error {
@@ -58,7 +67,10 @@ func functionLoad(c *engine.Call) error {
 		return err
 	}
 	library := result.(*functions.Library)
-	if err := c.Engine.Libraries.Install(library, replace); err != nil {
+	if err = checkMemory(c, functions.Batch{library}, functions.Replace); err == nil {
+		err = c.Engine.Libraries.Install(library, replace)
+	}
+	if err != nil {
 		library.Close()
 		return err
 	}

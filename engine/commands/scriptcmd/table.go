@@ -30,8 +30,8 @@ var Family = engine.Family{Group: "scripting", Category: acl.Scripting, Commands
 	{Name: "eval_ro", Arity: -3, Flags: readOnly, Keys: read, Run: eval, Summary: "Runs a Lua script that may not write."},
 	{Name: "evalsha", Arity: -3, Flags: readWrite, Keys: updated, Run: evalsha, Summary: "Runs a cached script, by its SHA-1."},
 	{Name: "evalsha_ro", Arity: -3, Flags: readOnly, Keys: read, Run: evalsha, Summary: "Runs a cached script that may not write."},
-	{Name: "fcall", Arity: -3, Flags: readWrite, Keys: updated, Run: fcall, Summary: "Calls a function, in any language."},
-	{Name: "fcall_ro", Arity: -3, Flags: readOnly, Keys: read, Run: fcall, Summary: "Calls a function that has the flag no-writes."},
+	{Name: "fcall", Arity: -3, Flags: readWrite, Keys: updated, Prepare: awaitRestart, Run: fcall, Summary: "Calls a function, in any language."},
+	{Name: "fcall_ro", Arity: -3, Flags: readOnly, Keys: read, Prepare: awaitRestart, Run: fcall, Summary: "Calls a function that has the flag no-writes."},
 
 	{Name: "script", Arity: -2, Summary: "Manages the script cache.", Subcommands: []engine.Command{
 		{Name: "load", Arity: 3, Flags: manage | engine.Stale, Run: scriptLoad, Usage: "<script>", Summary: "Caches a script for good, and gives its SHA-1."},

@@ -37,6 +37,7 @@ func prepareDryRun(c *engine.Call) engine.Work {
 
 func copyLibraries(c *engine.Call, libraries ...*functions.Library) engine.Work {
 	loader, limits := c.Engine.Loader, loadLimits(c)
+	limits.Size = 0 // they are installed already
 	return func(ctx context.Context) (engine.Result, error) {
 		dryRun, err := loader.NewDryRun(ctx, libraries, limits)
 		if err != nil {

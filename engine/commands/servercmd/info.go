@@ -131,10 +131,10 @@ func count(holds bool) int {
 
 func memorySection(r *report, e *engine.Engine) {
 	used, resident := e.UsedMemory(), heap.Resident()
-	libraries, functions, libraryBytes := e.Libraries.All(), 0, 0
+	libraries, functions := e.Libraries.All(), 0
+	libraryBytes, grown := e.Libraries.Memory()
 	for _, library := range libraries {
 		functions += len(library.Functions)
-		libraryBytes += library.Memory()
 	}
 	r.addBytes("used_memory", used)
 	r.addBytes("used_memory_rss", resident)
@@ -144,6 +144,8 @@ func memorySection(r *report, e *engine.Engine) {
 	r.addBytes("used_memory_live_heap", heap.Live())
 	r.add("used_memory_scripts_eval", e.Scripts.Bytes())
 	r.add("used_memory_functions", libraryBytes)
+	r.add("used_memory_functions_grown", grown)
+	r.add("function_memory_limit", e.Config.FunctionMemoryLimit)
 	r.add("number_of_cached_scripts", e.Scripts.Len())
 	r.add("number_of_functions", functions)
 	r.add("number_of_libraries", len(libraries))
@@ -157,7 +159,7 @@ func memorySection(r *report, e *engine.Engine) {
 }
 
 func statsSection(r *report, e *engine.Engine) {
-	stats, tracked := &e.Stats, e.TrackingTotals()
+	stats, tracked, loads := &e.Stats, e.TrackingTotals(), e.Loader.Loads()
 	r.add("total_connections_received", stats.Connections)
 	r.add("total_commands_processed", stats.Commands)
 	r.add("instantaneous_ops_per_sec", stats.OpsPerSecond)
@@ -167,6 +169,9 @@ func statsSection(r *report, e *engine.Engine) {
 	r.add("expired_keys", stats.ExpiredKeys)
 	r.add("evicted_keys", stats.EvictedKeys)
 	r.add("evicted_scripts", e.Scripts.Evicted)
+	r.add("function_memory_restarts", e.Libraries.Trimmed())
+	r.add("function_loads_running", loads.Running)
+	r.add("function_loads_waiting", loads.Waiting)
 	r.add("keyspace_hits", e.Store.Hits)
 	r.add("keyspace_misses", e.Store.Misses)
 	r.add("pubsub_channels", e.PubSub.Len(pubsub.Channel))
