@@ -105,17 +105,18 @@ func (s *Selector) changeCommands(commands []Command, rule string) error {
 		category, ok := ParseCategory(categoryName)
 		if categoryName == "all" {
 			category, s.rules = AllCategories, nil
-		} else if !ok {
+		} else if !ok && !absent(name) {
 			return errUnknownName
 		}
 		covers = func(c Command) bool { return c.Categories&category != 0 }
 	}
 
 	if !slices.ContainsFunc(commands, covers) && name[:min(1, len(name))] != "@" {
-		if !allow || !takesFirstArg(commands, name) {
+		if allow && takesFirstArg(commands, name) {
+			s.firstArgs = append(s.firstArgs, name)
+		} else if !absent(name) {
 			return errUnknownName
 		}
-		s.firstArgs = append(s.firstArgs, name)
 	}
 	for i, command := range commands {
 		if covers(command) {

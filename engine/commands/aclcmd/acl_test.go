@@ -15,6 +15,15 @@ func TestTranscripts(t *testing.T) {
 	enginetest.RunTranscripts(t, enginetest.Options{Runtimes: []functions.Runtime{lua.New()}})
 }
 
+func TestRulesForCommandsThatOnlyRedisHas(t *testing.T) {
+	conn := enginetest.Start(t, enginetest.Options{}).Dial(t)
+	const rules = "+@all -debug -module|load -@json +json.get -cluster|reset"
+	conn.Expect("+OK", append([]string{"ACL", "SETUSER", "ada", "on", "~*"}, strings.Fields(rules)...)...)
+	conn.Expect("…"+rules+"…", "ACL", "GETUSER", "ada")
+	conn.Expect("+OK", "ACL", "DRYRUN", "ada", "GET", "key")
+	conn.Expect("-ERR …Unknown command…", "ACL", "SETUSER", "ada", "-debugg")
+}
+
 func TestFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "users.acl")
 	write := func(text string) {
