@@ -93,6 +93,11 @@ func (m *Manager) load(ctx context.Context, settings *config.Config) (log loaded
 		log.chain = chain{}
 	}
 	if log.base == 0 {
+		if settings.AppendOnly || len(settings.SaveRules) > 0 {
+			if err := f.checkForeignLog(); err != nil {
+				return log, err
+			}
+		}
 		if !exists(f.dumpPath) {
 			return log, nil
 		}
