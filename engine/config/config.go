@@ -166,3 +166,8 @@ func Nearest(name string) string {
 		return levenshtein.ComputeDistance(name, a.Name) - levenshtein.ComputeDistance(name, b.Name)
 	}).Name
 }
+
+// Resembles reports whether name is a slip or two of the fingers away from a setting's.
+func Resembles(name string) bool {
+	return levenshtein.ComputeDistance(strings.ToLower(name), Nearest(name)) <= 2
+}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -66,6 +67,23 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestBareValuesAreReadAsTyped(t *testing.T) {
+	if c := mustRead(t, "requirepass = 1_000\nmasterauth = true\nunixsocketperm = 0o770\ntimeout = 1_000"); c.RequirePass != "1_000" ||
+		c.Replication.Password != "true" || c.UnixSocketPerm != 0o770 || c.IdleTimeout != 1000*time.Second {
+		t.Errorf("got %+v", c)
+	}
+}
+
+// A client that could name a file could overwrite any that the server may write.
+func TestSettingsThatNameFilesAreFixed(t *testing.T) {
+	namesAFile := regexp.MustCompile(`file|(^|-)dir|dirname|path|unixsocket`)
+	for _, setting := range config.Settings() {
+		if namesAFile.MatchString(setting.Name) && !setting.Fixed && !setting.Inert() {
+			t.Errorf("CONFIG SET can change %s", setting.Name)
+		}
+	}
+}
+
 func TestBadFileNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"maxmemry = 1":        `unknown setting "maxmemry"; did you mean "maxmemory"?`,
@@ -74,8 +92,10 @@ func TestBadFileNamesTheCause(t *testing.T) {
 		"port = 1.5":          "port: the value must be",
 		"[server]\nport = 1":  "server: the file is flat",
 		"lua-time-limit = 1\nbusy-reply-threshold = 2": "are the same setting",
-		"port 6379":                "line 1",
-		`maxmemory-policy = "lru"`: "allkeys-lru",
+		"# Redis\r\n\r\nport 6379":                     "line 3 is in the style of redis.conf, and this file must be TOML: 'tenon config import'",
+		"requirepass = hunter":                         "line 1: requirepass must be given once, with its text in straight quotes",
+		"users = 'app on'":                             "users: the value must be a list of strings",
+		`maxmemory-policy = "lru"`:                     "allkeys-lru",
 	} {
 		if _, err := read(t, text); err == nil || !strings.Contains(err.Error(), "my.toml: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // usersKey is the file's name for Config.Users.
@@ -131,6 +132,31 @@ func Template() string {
 	writeComment(&b, `The users, if there is no aclfile: each is a name and its rules, as in "app on >secret ~* +@all". `+
 		"CONFIG REWRITE saves them here. It has no flag.")
 	return b.String() + usersKey + " = []\n"
+}
+
+// Encode returns a file that has a comment for each of remarks, and then the settings in
+// which c differs from the defaults.
+func (c *Config) Encode(remarks []string) (string, error) {
+	base := Default()
+	base.Dir = "" // its default depends on where the file is read
+	changes, err := c.changesFrom(&base)
+	var b strings.Builder
+	for _, remark := range remarks {
+		writeComment(&b, strings.Map(printable, remark))
+		b.WriteString("\n")
+	}
+	for _, change := range changes {
+		b.WriteString(change.name + " = " + change.literal + "\n")
+	}
+	return b.String(), err
+}
+
+// printable replaces a character that a TOML comment may not have.
+func printable(c rune) rune {
+	if unicode.IsPrint(c) {
+		return c
+	}
+	return '?'
 }
 
 func writeComment(b *strings.Builder, text string) {

@@ -25,7 +25,7 @@ func parseTOML(text string) ([]assignment, error) {
 	var values map[string]any
 	meta, err := toml.Decode(text, &values)
 	if err != nil {
-		return nil, hideSecret(err)
+		return nil, explain(text, err)
 	}
 	var assignments []assignment
 	for _, key := range meta.Keys() {
@@ -44,11 +44,18 @@ func parseTOML(text string) ([]assignment, error) {
 	return assignments, nil
 }
 
-// hideSecret replaces a syntax error that might quote a password.
-func hideSecret(err error) error {
+// redisSyntax matches a file whose first setting has no equals sign after its name.
+var redisSyntax = regexp.MustCompile(`\A\x{FEFF}?(?:\s*#.*\n)*\s*[\w-]+[ \t]+[^=\s]`)
+
+// explain improves on a syntax error that is about a redis.conf, or might quote a password.
+func explain(text string, err error) error {
+	if start := redisSyntax.FindString(text); start != "" {
+		return fmt.Errorf("line %d is in the style of redis.conf, and this file must be TOML: 'tenon config import' converts it",
+			1+strings.Count(start, "\n"))
+	}
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		if setting := Lookup(syntax.LastKey); setting != nil && setting.Secret {
-			return fmt.Errorf("line %d: %s must be given once, as a string in quotes", syntax.Position.Line, syntax.LastKey)
+		if setting := Lookup(syntax.LastKey); setting != nil && setting.Secret || strings.EqualFold(syntax.LastKey, usersKey) {
+			return fmt.Errorf("line %d: %s must be given once, with its text in straight quotes", syntax.Position.Line, syntax.LastKey)
 		}
 	}
 	return err
