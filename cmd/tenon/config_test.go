@@ -76,3 +76,32 @@ func TestRewriteLeavesTheACLFileAlone(t *testing.T) {
 		t.Errorf("got:\n%s", text)
 	}
 }
+
+func TestImportedServerIsAsLockedAsRedis(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write("redis.conf", `# Locked down.
+bind 127.0.0.1 -::1
+daemonize yes
+requirepass root
+rename-command FLUSHALL ""
+rename-command DEBUG ""
+user app on ">two words" ~app:* +get -module (+@all ~other:*)
+`)
+	u.expectError("tenon serve --config redis.conf", "Error: redis.conf: line 2 …'tenon config import' converts it")
+	u.expect("tenon config import redis.conf -o tenon.toml 2>&1", "…Note: redis.conf:3: daemonize: …tenon.service…")
+	u.expectError("tenon config import redis.conf -o tenon.toml", "Error: …file exists")
+	u.expect("tenon config import redis.conf", strings.TrimSpace(u.read("tenon.toml")))
+
+	u.serve("--config tenon.toml")
+	conn := u.server.Dial(t)
+	conn.Expect("-NOAUTH…", "PING")
+	for _, login := range [][]string{{"AUTH", "root"}, {"AUTH", "app", "two words"}} {
+		conn.Expect("+OK", login...)
+		conn.Expect("+OK", "SET", "other:1", "v")
+		conn.Expect("-NOPERM…", "FLUSHALL")
+		conn.Expect("-NOPERM…", "ACL", "SETUSER", "default", "+flushall")
+		conn.Expect("-…", "EVAL", "return redis.call('flushall')", "0")
+	}
+	conn.Expect("-NOPERM…", "SET", "app:1", "v")
+}

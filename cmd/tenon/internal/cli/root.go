@@ -53,7 +53,7 @@ func rootCommand(runtimes []functions.Runtime) *cobra.Command {
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(serveCommand(runtimes), newCommand(), buildCommand(runtimes), deployCommand(), callCommand(),
-		listCommand(), logsCommand(), topCommand(), killCommand(), deleteCommand(), checkCommand())
+		listCommand(), logsCommand(), topCommand(), killCommand(), deleteCommand(), checkCommand(), configCommand())
 	return root
 }
 
