@@ -14,7 +14,7 @@ import (
 func TestHelpVersionAndCompletion(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	u.expect("tenon --version", "tenon version v0.…("+runtime.Version()+", "+runtime.GOOS+"/"+runtime.GOARCH+")")
+	u.expect("tenon --version", "tenon version … ("+runtime.Version()+", "+runtime.GOOS+"/"+runtime.GOARCH+")")
 	for command := range strings.FieldsSeq("serve new build deploy call list logs top kill delete") {
 		u.expect("tenon "+command+" --help", "…Examples:\n  tenon "+command+"…")
 	}

@@ -15,7 +15,7 @@ func TestServeSaysWhenItIsReady(t *testing.T) {
 	u := newUser(t)
 	u.write("tenon.toml", "script-time-limit = 100\nmaxmemory = \"1gb\"\n")
 	log := u.serve("--config tenon.toml --script-time-limit 200 --lua-time-limit 300 --appendonly no --save ''").stderr.String()
-	if want := `…level=INFO msg="Tenon is ready to accept connections" addr=` + u.server.Addr + " version=v…\n"; !enginetest.Matches(want, log) {
+	if want := `…level=INFO msg="Tenon is ready to accept connections" addr=` + u.server.Addr + " version=…\n"; !enginetest.Matches(want, log) {
 		t.Errorf("got %q, want %q", log, want)
 	}
 	conn := u.server.Dial(t)

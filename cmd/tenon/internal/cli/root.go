@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -16,9 +15,6 @@ import (
 	"github.com/tenon-server/tenon/cmd/tenon/internal/show"
 	"github.com/tenon-server/tenon/functions"
 )
-
-// nextVersion is the version of a build that knows nothing of its checkout.
-const nextVersion = "v0.1.0-dev"
 
 // Run runs the command line, and returns its exit status. The server has the
 // given runtimes.
@@ -72,12 +68,4 @@ func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-// version is what the Go toolchain recorded of the checkout, if anything.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return nextVersion
 }
