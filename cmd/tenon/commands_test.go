@@ -18,6 +18,7 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	for command := range strings.FieldsSeq("serve new build deploy call list logs top kill delete") {
 		u.expect("tenon "+command+" --help", "…Examples:\n  tenon "+command+"…")
 	}
+	u.expect("tenon call -h && tenon list -h", "…Examples:\n  tenon call…Examples:\n  tenon list…")
 	u.expect("tenon completion bash", "…__start_tenon…")
 	u.expect("tenon __complete new --lang ''", "lua\ngo\nrust\n:4")
 	u.expect("tenon __complete call ''", ":4")
@@ -42,6 +43,7 @@ func TestCallAndListings(t *testing.T) {
 	u.expect("tenon call hello 1 visits ada --trace --json",
 		`{"reply":"Hello, ada! Visit 2.","rolled_back":false,…"steps":[{"kind":"command","depth":0,…"text":"INCR visits","reply":"2",…`)
 	u.expect("tenon call --url $TENON_URL/3 hello 1 visits ada", `"Hello, ada! Visit 1."`)
+	u.expect("tenon call --url $TENON_URL/99 -n 3 --dry-run hello 1 visits ada", `…"Hello, ada! Visit 2."`)
 	u.expectError("tenon call --url $TENON_URL/99 hello 1 visits ada", "Error: selecting database 99: …")
 	u.expectError("tenon call --trace hello", "Error: ERR Function 'hello' takes…")
 	u.expect("tenon top", "FUNCTION …\nhello     visits   4      -        1       0      1 …µs…\n\nLIBRARY  MEMORY…RESTARTS\nvisits …")
@@ -111,34 +113,4 @@ func TestARunawayCallCanBeSeenAndKilled(t *testing.T) {
 	u.expect("tenon top", "write_then_spin has been running for …")
 	u.expect("tenon kill --url $TENON_URL/3", "Stopped the running call.")
 	u.server.Dial(t).Expect("nil", "GET", "key")
-}
-
-func TestWatchKeepsTheOldVersionWhileTheNewIsBroken(t *testing.T) {
-	t.Parallel()
-	for language, file := range map[string]string{"lua": "visits/visits.lua", "rust": "visits/src/lib.rs"} {
-		t.Run(language, func(t *testing.T) {
-			u := newUser(t)
-			if language == "rust" {
-				needRust(t)
-			}
-			u.serve("")
-			u.expect("tenon new --lang "+language+" visits", "…")
-			watch := u.start("exec tenon deploy --watch visits")
-			watch.await("Watching")
-
-			good := u.read(file)
-			u.write(file, good+"}")
-			watch.await("Error: …keeps running")
-			u.expect("tenon call hello 1 visits ada", `"Hello, ada! Visit 1."`)
-
-			u.write("saved", strings.Replace(good, "Hello, ", "Hi, ", 1))
-			u.expect("mv saved "+file, "") // as many editors save
-			watch.await("Deployed…Deployed")
-			u.expect("tenon call hello 1 visits ada", `"Hi, ada! Visit 2."`)
-			watch.signal(os.Interrupt)
-			if status := watch.wait(); status != 0 {
-				t.Errorf("status %d", status)
-			}
-		})
-	}
 }

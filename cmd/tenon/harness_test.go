@@ -53,7 +53,8 @@ func newUser(t *testing.T) *user {
 	server := enginetest.At(enginetest.FreePort(t))
 	return &user{T: t, dir: t.TempDir(), server: server, env: append(os.Environ(),
 		"PATH="+binaryDir+":"+os.Getenv("PATH"), "TENON_URL=redis://"+server.Addr,
-		"TENON_PASSWORD=", "TENON_BIN=", "TENON_MODULE=", "GOPROXY=off", "CARGO_NET_OFFLINE=true")}
+		"TENON_PASSWORD=", "REDISCLI_AUTH=", "TENON_SENTINEL_PASSWORD=", "TENON_CACERT=", "TENON_CERT=", "TENON_KEY=",
+		"TENON_BIN=", "TENON_MODULE=", "GOPROXY=off", "CARGO_NET_OFFLINE=true")}
 }
 
 func (u *user) port() string { return strconv.Itoa(u.server.Port) }
@@ -103,12 +104,16 @@ func (u *user) expect(command, want string) {
 	}
 }
 
-// expectError runs a command that must fail, and checks its standard error.
+// expectError runs a command that must fail, and checks its standard error. Every
+// password in these tests has "secret" in it, which must never be shown.
 func (u *user) expectError(command, want string) {
 	u.Helper()
 	p := u.start(command)
 	if status := p.wait(); status != 1 || !enginetest.Matches(want, strings.TrimSpace(p.stderr.String())) {
 		u.Errorf("%s: status %d\n got: %s\nwant: %s", command, status, &p.stderr, want)
+	}
+	if output := p.stdout.String() + p.stderr.String(); strings.Contains(output, "secret") {
+		u.Errorf("%s shows a password: %s", command, output)
 	}
 }
 

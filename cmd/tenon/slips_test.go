@@ -58,7 +58,7 @@ func TestSlipsWithRedisOnThePort(t *testing.T) {
 	u.env = append(u.env, "TENON_URL=redis://"+redis.Addr)
 	u.write("module.wasm", "\x00asm\x01\x00\x00\x00")
 	u.expectError("tenon list", "Error: …NOAUTH…\nGive the password with TENON_PASSWORD…")
-	u.expectError("tenon list --password wrong", "Error: …WRONGPASS…\nGive the password…")
+	u.expectError("tenon list --password wrong-secret", "Error: …WRONGPASS…\nGive the password…")
 	for _, command := range []string{"list", "deploy module.wasm"} {
 		u.expectError("TENON_PASSWORD=secret tenon "+command, "Error: …\nthe server there is not Tenon: start one on a free port…")
 	}

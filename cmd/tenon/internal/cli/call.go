@@ -32,7 +32,7 @@ start with a dash.`,
 	}
 	var options callOptions
 	cmd.Flags().BoolVarP(&options.trace, "trace", "t", false, "Show each command, nested call and log line")
-	cmd.Flags().BoolVarP(&options.dryRun, "dry-run", "n", false, "Trace a throwaway copy of the library, then undo its writes")
+	cmd.Flags().BoolVar(&options.dryRun, "dry-run", false, "Trace a throwaway copy of the library, then undo its writes")
 	cmd.Flags().BoolVar(&options.json, "json", false, "Print JSON")
 	target := connected(cmd, func(server *client.Client, words []string) error {
 		if len(words) == 1 {
@@ -48,9 +48,10 @@ start with a dash.`,
 		}
 		return err
 	})
+	cmd.Flags().StringVarP(&target.Database, "db", "n", "", "The `number` of the database to call it in (default the URL's, or 0)")
 	cmd.ValidArgsFunction = completeFirst(target, (*client.Client).FunctionNames)
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return usageError(cmd, fmt.Errorf("%w\nPut -- before keys and arguments that start with a dash", err))
+		return flagError(cmd, fmt.Errorf("%w\nPut -- before keys and arguments that start with a dash", err))
 	})
 	return cmd
 }

@@ -2,33 +2,29 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenon-server/tenon/cmd/tenon/internal/client"
+	"github.com/tenon-server/tenon/cmd/tenon/internal/show"
 )
-
-// addTargetFlags gives cmd the flags that name a server, and returns their values.
-func addTargetFlags(cmd *cobra.Command) *client.Target {
-	target, flags := new(client.Target), cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&target.Host, "host", "", "The server's `host` (default 127.0.0.1)")
-	flags.Uint16VarP(&target.Port, "port", "p", 0, "The server's `port` (default 6379)")
-	flags.StringVarP(&target.URL, "url", "u", "", "The server's `URL`: redis://[user:password@]host[:port][/database] (default $"+client.URLVariable+")")
-	flags.StringVar(&target.User, "user", "", "The `user` to sign in as")
-	flags.StringVar(&target.Password, "password", "", "The user's `password` (default $"+client.PasswordVariable+")")
-	cmd.MarkFlagsMutuallyExclusive("url", "host")
-	cmd.MarkFlagsMutuallyExclusive("url", "port")
-	return target
-}
 
 // connected gives cmd the flags that name a server, and has it run with a
 // connection to that server.
-func connected(cmd *cobra.Command, run func(server *client.Client, args []string) error) *client.Target {
+func connected(cmd *cobra.Command, run func(server *client.Client, args []string) error) *target {
 	target := addTargetFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		server, err := client.Connect(cmd.Context(), *target)
+		servers, err := target.servers(cmd)
+		if err != nil {
+			return err
+		}
+		if len(servers) > 1 {
+			return fmt.Errorf("%d servers are named, and '%s' takes one\nOnly deploy and delete take several", len(servers), cmd.CommandPath())
+		}
+		server, err := client.Connect(cmd.Context(), servers[0])
 		if err != nil {
 			return err
 		}
@@ -38,15 +34,61 @@ func connected(cmd *cobra.Command, run func(server *client.Client, args []string
 	return target
 }
 
+// change does something to a server, and returns a line that says what.
+type change func(server *client.Client) (report string, err error)
+
+func (c change) on(ctx context.Context, server client.Server) (string, error) {
+	conn, err := client.Connect(ctx, server)
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close()
+	return c(conn)
+}
+
+// onEach makes a change on all the servers at once, and prints their results in
+// order. A failure on one does not stop the others.
+func onEach(cmd *cobra.Command, servers []client.Server, c change) error {
+	type result struct {
+		report string
+		err    error
+	}
+	results := make([]chan result, len(servers))
+	for i, server := range servers {
+		results[i] = make(chan result, 1)
+		go func() {
+			report, err := c.on(cmd.Context(), server)
+			results[i] <- result{report, err}
+		}()
+	}
+	var failed []string
+	for i, server := range servers {
+		switch result := <-results[i]; {
+		case result.err == nil:
+			fmt.Fprintln(cmd.OutOrStdout(), show.Text(result.report))
+		case len(servers) == 1:
+			return result.err
+		default:
+			failed = append(failed, server.String())
+			cmd.PrintErrln(show.Lines(fmt.Sprintf("Failed on %s: %v", server, strings.ReplaceAll(result.err.Error(), "\n", "\n  "))))
+		}
+	}
+	if len(failed) > 0 {
+		return fmt.Errorf("it failed on %d of %d servers: %s", len(failed), len(servers), strings.Join(failed, ", "))
+	}
+	return nil
+}
+
 // completeFirst completes a command's first argument with names from the server.
-func completeFirst(target *client.Target, names func(*client.Client, context.Context) []string) cobra.CompletionFunc {
+func completeFirst(target *target, names func(*client.Client, context.Context) []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-		if len(args) > 0 {
+		servers, err := target.Servers() // which never asks for a password
+		if err != nil || len(args) > 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), time.Second)
 		defer cancel()
-		server, err := client.Connect(ctx, *target)
+		server, err := client.Connect(ctx, servers[0])
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}

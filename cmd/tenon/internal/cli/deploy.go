@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,14 +17,18 @@ import (
 func deployCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "deploy [PATH]",
-		Short: "Build a library and load it into a server",
+		Short: "Build a library and load it into one or more servers",
 		Long: `Build a library and load it into a server, in place of any with its name.
 
 PATH is a .lua file, a .wasm file, or a folder with a Lua, Go or Rust project. It
-defaults to the current folder. If anything fails, the old version keeps running.`,
+defaults to the current folder. If anything fails, the old version keeps running.
+
+For several servers, repeat --host, --port, --socket, --url or --primary. Hosts,
+ports and primaries can also be separated by commas.`,
 		Example: `  tenon deploy visits
   tenon deploy --watch
-  tenon deploy --host db.example.com --port 7000 visits.wasm`,
+  tenon deploy --host db1:7000,db2:7000 --tls --user ada --askpass visits.wasm
+  tenon deploy --sentinel s1,s2,s3 --primary mymaster visits`,
 		Args: withUsage(cobra.MaximumNArgs(1)),
 	}
 	watch := cmd.Flags().BoolP("watch", "w", false, "Deploy again whenever the source is saved")
@@ -33,17 +38,27 @@ defaults to the current folder. If anything fails, the old version keeps running
 		if err != nil {
 			return err
 		}
-		if !*watch {
-			return deploy(cmd, source, *target)
+		servers, err := target.servers(cmd)
+		if err != nil {
+			return err
 		}
-		return source.Watch(cmd.Context(), func() {
-			err := deploy(cmd, source, *target)
-			if cmd.Context().Err() != nil {
+		ctx := cmd.Context()
+		deploy := func(code []byte, buildErr error) error {
+			if buildErr != nil {
+				return buildErr
+			}
+			return onEach(cmd, servers, load(ctx, source, code))
+		}
+		if !*watch {
+			return deploy(source.Build(ctx, cmd.ErrOrStderr()))
+		}
+		return source.Watch(ctx, cmd.ErrOrStderr(), func(code []byte, err error) {
+			if err = deploy(code, err); ctx.Err() != nil {
 				return
 			}
 			if err != nil {
 				printError(cmd, err)
-				cmd.PrintErrln("Any version that the server has keeps running.")
+				cmd.PrintErrln("Where that failed, any earlier version keeps running.")
 			}
 			cmd.PrintErrf("Watching %s. Ctrl-C stops.\n", source.Path)
 		})
@@ -58,25 +73,17 @@ func findProject(args []string) (project.Project, error) {
 	return project.Find(args[0])
 }
 
-func deploy(cmd *cobra.Command, source project.Project, target client.Target) error {
-	ctx, began := cmd.Context(), time.Now()
-	code, err := source.Build(ctx, cmd.ErrOrStderr())
-	if err != nil {
-		return err
+func load(ctx context.Context, source project.Project, code []byte) change {
+	return func(server *client.Client) (string, error) {
+		began := time.Now()
+		library, functions, err := server.Load(ctx, code)
+		if refusal, ok := errors.AsType[client.Refusal](err); ok {
+			return "", source.Explain(refusal)
+		}
+		report := fmt.Sprintf("Deployed %s (%s) to %s in %s", library, show.Size(int64(len(code))), server.Addr(), show.Duration(time.Since(began)))
+		if len(functions) > 0 { // the user may not be allowed to list them
+			report += ", with: " + strings.Join(functions, ", ")
+		}
+		return report, err
 	}
-	server, err := client.Connect(ctx, target)
-	if err != nil {
-		return err
-	}
-	defer server.Close()
-	library, functions, err := server.Load(ctx, code)
-	if refusal, ok := errors.AsType[client.Refusal](err); ok {
-		return source.Explain(refusal)
-	}
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Deployed %s (%s) to %s in %s, with: %s\n", show.Text(library),
-		show.Size(int64(len(code))), server.Addr, show.Duration(time.Since(began)), show.Text(strings.Join(functions, ", ")))
-	return err
 }

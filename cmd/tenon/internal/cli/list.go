@@ -65,17 +65,20 @@ func describeLibraries(all []client.Library) string {
 func deleteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "delete LIBRARY",
-		Short:   "Remove a library from a server",
-		Example: "  tenon delete visits",
+		Short:   "Remove a library from one or more servers",
+		Example: "  tenon delete visits\n  tenon delete --host db1,db2,db3 visits",
 		Args:    withUsage(cobra.ExactArgs(1)),
 	}
-	target := connected(cmd, func(server *client.Client, args []string) error {
-		if err := server.Delete(cmd.Context(), args[0]); err != nil {
+	target := addTargetFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		servers, err := target.servers(cmd)
+		if err != nil {
 			return err
 		}
-		_, err := fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s from %s\n", show.Text(args[0]), server.Addr)
-		return err
-	})
+		return onEach(cmd, servers, func(server *client.Client) (string, error) {
+			return fmt.Sprintf("Deleted %s from %s", args[0], server.Addr()), server.Delete(cmd.Context(), args[0])
+		})
+	}
 	cmd.ValidArgsFunction = completeFirst(target, (*client.Client).LibraryNames)
 	return cmd
 }

@@ -38,7 +38,7 @@ Each NAME is a library or a function. With none, every line is shown.`,
 		if err := f.print(lines[uint(len(lines))-min(uint(len(lines)), *tail):]); err != nil || *once {
 			return err
 		}
-		cmd.PrintErrf("Following %s. Ctrl-C stops.\n", server.Addr)
+		cmd.PrintErrf("Following %s. Ctrl-C stops.\n", server.Addr())
 		return repeat(cmd.Context(), logInterval, f.catchUp)
 	})
 	cmd.ValidArgsFunction = completeFirst(target, (*client.Client).LibraryNames)
@@ -78,7 +78,7 @@ func (f *follower) catchUp() error {
 	case err != nil && !f.lost && f.cmd.Context().Err() == nil:
 		printError(f.cmd, fmt.Errorf("%w\nStill trying. Ctrl-C stops", err))
 	case err == nil && f.lost:
-		f.cmd.PrintErrf("Following %s again.\n", f.server.Addr)
+		f.cmd.PrintErrf("Following %s again.\n", f.server.Addr())
 	}
 	f.lost = err != nil
 	if missed > 0 {

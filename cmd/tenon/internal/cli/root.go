@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tenon-server/tenon/cmd/tenon/internal/show"
 	"github.com/tenon-server/tenon/functions"
@@ -47,14 +49,29 @@ func rootCommand(runtimes []functions.Runtime) *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetFlagErrorFunc(usageError)
+	root.SetFlagErrorFunc(flagError)
+	allowTargetFlagsFirst(root)
 	root.AddCommand(serveCommand(runtimes), newCommand(), buildCommand(runtimes), deployCommand(), callCommand(),
 		listCommand(), logsCommand(), topCommand(), killCommand(), deleteCommand(), checkCommand(), configCommand())
 	return root
 }
 
+// urlLogin matches the user and password of a URL, which an error quotes if the
+// URL was put where a name or a path belongs.
+var urlLogin = regexp.MustCompile(`\b(rediss?|unix)://\S*@`)
+
 // printError shows an error, whose later lines say what to do about it.
-func printError(cmd *cobra.Command, err error) { cmd.PrintErrln("Error:", show.Lines(err.Error())) }
+func printError(cmd *cobra.Command, err error) {
+	cmd.PrintErrln("Error:", show.Lines(urlLogin.ReplaceAllString(err.Error(), "$1://...@")))
+}
+
+// flagError explains a bad flag. As in redis-cli, -h with no host asks for help.
+func flagError(cmd *cobra.Command, err error) error {
+	if missing, ok := errors.AsType[*pflag.ValueRequiredError](err); ok && missing.GetSpecifiedName() == "h" {
+		return pflag.ErrHelp
+	}
+	return usageError(cmd, err)
+}
 
 func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nUsage: %s\n'%s --help' has examples", err, cmd.UseLine(), cmd.CommandPath())

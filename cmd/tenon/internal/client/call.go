@@ -59,7 +59,7 @@ func (c *Client) Trace(ctx context.Context, words []string, dryRun bool) (Trace,
 	}, err
 }
 
-// call is the only command that acts in the URL's database.
+// call is the only command that acts in the chosen database.
 func (c *Client) call(ctx context.Context, command []any, words []string) (any, error) {
 	for _, word := range words {
 		command = append(command, word)
@@ -74,9 +74,9 @@ func (c *Client) call(ctx context.Context, command []any, words []string) (any, 
 func (c *Client) inDatabase(ctx context.Context, command []any) (any, error) {
 	conn := c.redis.Conn()
 	defer conn.Close()
-	if c.database != 0 {
-		if _, err := c.result(conn.Do(ctx, "SELECT", c.database)); err != nil {
-			return nil, fmt.Errorf("selecting database %d: %s", c.database, err.Error())
+	if c.server.database != "0" {
+		if _, err := c.result(conn.Do(ctx, "SELECT", c.server.database)); err != nil {
+			return nil, fmt.Errorf("selecting database %s: %s", c.server.database, err.Error())
 		}
 	}
 	return c.result(conn.Do(ctx, command...))
@@ -93,7 +93,7 @@ func (c *Client) explainMissing(ctx context.Context, function string, err error)
 			advice = fmt.Sprintf("Did you mean '%s'?", name)
 		}
 	}
-	return fmt.Errorf("%s has no function '%s'\n%s", c.Addr, function, advice)
+	return fmt.Errorf("%s has no function '%s'\n%s", c.Addr(), function, advice)
 }
 
 // Running returns the name of the call in progress, if any, and how long it has run.
@@ -107,7 +107,7 @@ func (c *Client) Running(ctx context.Context) (function string, elapsed time.Dur
 func (c *Client) Kill(ctx context.Context) error {
 	_, err := c.do(ctx, "FUNCTION", "KILL")
 	if err != nil && strings.HasPrefix(err.Error(), "NOTBUSY") {
-		return fmt.Errorf("no call is running on %s", c.Addr)
+		return fmt.Errorf("no call is running on %s", c.Addr())
 	}
 	return err
 }

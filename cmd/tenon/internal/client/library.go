@@ -31,7 +31,7 @@ func (c *Client) explainRefusal(ctx context.Context, err error) error {
 		return err
 	}
 	if _, probe := c.Libraries(ctx); errors.Is(probe, errNotTenon) {
-		return fmt.Errorf("%s: %s\n%w", c.Addr, string(refusal), errNotTenon)
+		return fmt.Errorf("%s: %s\n%w", c.Addr(), string(refusal), errNotTenon)
 	}
 	return c.explainClash(ctx, err)
 }
@@ -89,7 +89,7 @@ func (c *Client) Delete(ctx context.Context, library string) error {
 
 // NoLibrary returns the error for a library that the server does not have.
 func (c *Client) NoLibrary(name string) error {
-	return fmt.Errorf("%s has no library '%s'\n'tenon list' shows those that it has", c.Addr, name)
+	return fmt.Errorf("%s has no library '%s'\n'tenon list' shows those that it has", c.Addr(), name)
 }
 
 // Library describes a loaded library.

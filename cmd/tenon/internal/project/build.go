@@ -24,14 +24,33 @@ const (
 // Build returns the code that FUNCTION LOAD takes. What a toolchain prints goes
 // to progress.
 func (p Project) Build(ctx context.Context, progress io.Writer) ([]byte, error) {
+	code, _, err := p.build(ctx, progress)
+	return code, err
+}
+
+// build also returns the file that has the code, if that stays.
+func (p Project) build(ctx context.Context, progress io.Writer) (code []byte, file string, err error) {
 	switch p.Kind {
 	case Go:
-		return p.buildGo(ctx, progress)
+		code, err = p.buildGo(ctx, progress)
+		return code, "", err
 	case Rust:
-		return p.buildRust(ctx, progress)
+		if file, err = p.buildRust(ctx, progress); err != nil {
+			return nil, "", err
+		}
 	default:
-		return os.ReadFile(p.Path)
+		file = p.Path
 	}
+	code, err = os.ReadFile(file)
+	return code, file, err
+}
+
+// goCommand returns a command of Go's that is set to compile the project.
+func (p Project) goCommand(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = p.Path
+	cmd.Env = append(cmd.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
+	return cmd
 }
 
 func (p Project) buildGo(ctx context.Context, progress io.Writer) ([]byte, error) {
@@ -41,12 +60,10 @@ func (p Project) buildGo(ctx context.Context, progress io.Writer) ([]byte, error
 	}
 	defer os.RemoveAll(dir)
 	module := filepath.Join(dir, "library.wasm")
-	build := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-buildvcs=false", "-o", module, ".")
+	build := p.goCommand(ctx, "build", "-buildmode=c-shared", "-buildvcs=false", "-o", module, ".")
 	if build.Err != nil {
 		return nil, fmt.Errorf("%s needs Go, and 'go' is not on PATH\nInstall it from https://go.dev/dl/, or with: %s", p.Path, installGo())
 	}
-	build.Dir = p.Path
-	build.Env = append(build.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
 	if err := p.run(build, progress); err != nil {
 		return nil, err
 	}
@@ -60,26 +77,27 @@ func installGo() string {
 	return "sudo snap install go --classic"
 }
 
-func (p Project) buildRust(ctx context.Context, progress io.Writer) ([]byte, error) {
+// buildRust returns the path of the module.
+func (p Project) buildRust(ctx context.Context, progress io.Writer) (string, error) {
 	build := exec.CommandContext(ctx, "cargo", "build", "--release", "--target", rustTarget, "--message-format", "json-render-diagnostics")
 	if build.Err != nil {
-		return nil, fmt.Errorf("%s needs Rust, and 'cargo' is not on PATH\nInstall it with: %s", p.Path, installRust)
+		return "", fmt.Errorf("%s needs Rust, and 'cargo' is not on PATH\nInstall it with: %s", p.Path, installRust)
 	}
 	var messages, diagnostics bytes.Buffer
 	build.Dir, build.Stdout = p.Path, &messages
 	if err := p.run(build, io.MultiWriter(progress, &diagnostics)); err != nil {
 		if strings.Contains(diagnostics.String(), "target may not be installed") {
-			return nil, fmt.Errorf("%s needs Rust's WebAssembly target\nInstall it with: %s", p.Path, addRustTarget)
+			return "", fmt.Errorf("%s needs Rust's WebAssembly target\nInstall it with: %s", p.Path, addRustTarget)
 		}
-		return nil, err
+		return "", err
 	}
 	switch modules := p.modulesIn(messages.Bytes()); len(modules) {
 	case 0:
-		return nil, fmt.Errorf("%s builds no WebAssembly module\nGive its Cargo.toml a [lib] section with crate-type = [\"cdylib\"]", p.Path)
+		return "", fmt.Errorf("%s builds no WebAssembly module\nGive its Cargo.toml a [lib] section with crate-type = [\"cdylib\"]", p.Path)
 	case 1:
-		return os.ReadFile(modules[0])
+		return modules[0], nil
 	default:
-		return nil, fmt.Errorf("%s builds %d modules\nName the folder of one crate", p.Path, len(modules))
+		return "", fmt.Errorf("%s builds %d modules\nName the folder of one crate", p.Path, len(modules))
 	}
 }
 

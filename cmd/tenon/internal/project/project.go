@@ -53,7 +53,7 @@ func Find(path string) (Project, error) {
 // kindOf returns the kind of project that a file belongs to, if any.
 func kindOf(name string) Kind {
 	switch extension := strings.ToLower(filepath.Ext(name)); {
-	case strings.HasPrefix(name, "."): // such as an editor's lock, or macOS's "._" companion
+	case hidden(name):
 		return ""
 	case extension == ".lua":
 		return Lua
