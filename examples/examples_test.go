@@ -2,6 +2,7 @@ package examples
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,31 @@ func TestExamples(t *testing.T) {
 			t.Errorf("got:\n%s", got)
 		}
 	})
+
+	t.Run("ring", func(t *testing.T) { testRing(t, binary) })
+}
+
+// testRing checks that calls are sharded by key: each bucket is on one server, and
+// each server has some.
+func testRing(t *testing.T, binary string) {
+	var servers []*enginetest.Server
+	var addresses []string
+	for range 3 {
+		server := wasmtest.Serve(t, binary)
+		servers, addresses = append(servers, server), append(addresses, server.Addr)
+	}
+	wasmtest.Run(t, "", nil, binary, "deploy", "--host", strings.Join(addresses, ","), "examples/ratelimit/lua")
+	got := wasmtest.Run(t, "", nil, "go", append([]string{"run", "./examples/ring"}, addresses...)...)
+	if got != "30 users tried 4 times each, and 90 tries were allowed\n" {
+		t.Errorf("got: %s", got)
+	}
+	var buckets []int64
+	for _, server := range servers {
+		buckets = append(buckets, server.Client(t).DBSize(t.Context()).Val())
+	}
+	if buckets[0]+buckets[1]+buckets[2] != 30 || slices.Contains(buckets, 0) {
+		t.Errorf("the servers have %v buckets", buckets)
+	}
 }
 
 // testKill follows a runaway call from its load to its rollback, with each KILL.
