@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/tenon-server/tenon/engine/glob"
 )
 
 // Request is a command to be judged.
@@ -85,28 +83,28 @@ func (s *Selector) check(r *Request) (Reason, []byte) {
 		return DeniedCommand, nil
 	}
 	for _, key := range r.Keys {
-		if !slices.ContainsFunc(s.keys, func(p keyPattern) bool { return key.Access&^p.access == 0 && glob.Match(p.glob, key.Name) }) {
+		if !slices.ContainsFunc(s.keys, func(g grant) bool { return key.Access&^g.access == 0 && g.Match(key.Name) }) {
 			return DeniedKey, key.Name
 		}
 	}
-	if r.AnyKey && !slices.ContainsFunc(s.keys, func(p keyPattern) bool { return p.glob == "*" && p.access&Reads != 0 }) {
+	if r.AnyKey && !slices.ContainsFunc(s.keys, func(g grant) bool { return g.text == "*" && g.access&Reads != 0 }) {
 		return DeniedKey, []byte("*")
 	}
 	for _, channel := range r.Channels {
-		if !s.allowsChannel(string(channel), r.Patterns) {
+		if !s.allowsChannel(channel, r.Patterns) {
 			return DeniedChannel, channel
 		}
 	}
 	return Allowed, nil
 }
 
-func (s *Selector) allowsChannel(name string, isPattern bool) bool {
-	return slices.ContainsFunc(s.channels, func(granted string) bool {
-		return granted == "*" || isPattern && granted == name || !isPattern && glob.Match(granted, name)
+func (s *Selector) allowsChannel(name []byte, isPattern bool) bool {
+	return slices.ContainsFunc(s.channels, func(g grant) bool {
+		return g.isTotal() || isPattern && g.text == string(name) || !isPattern && g.Match(name)
 	})
 }
 
 // MayHear reports whether the user may keep a subscription.
 func (u *User) MayHear(name string, isPattern bool) bool {
-	return slices.ContainsFunc(u.Selectors, func(s Selector) bool { return s.allowsChannel(name, isPattern) })
+	return slices.ContainsFunc(u.Selectors, func(s Selector) bool { return s.allowsChannel([]byte(name), isPattern) })
 }

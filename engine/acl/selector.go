@@ -3,6 +3,8 @@ package acl
 import (
 	"slices"
 	"strings"
+
+	"github.com/tenon-server/tenon/engine/glob"
 )
 
 // Access is what a command does with a key's value. One that only asks about a key,
@@ -21,16 +23,42 @@ type Selector struct {
 	// rules is how allowed came about: "+@all" or "-@all", and the changes since.
 	rules     []string
 	firstArgs []string // "select|1": a command that is allowed with that argument alone
-	keys      []keyPattern
-	channels  []string
+	keys      []grant
+	channels  []grant
 }
 
-type keyPattern struct {
-	glob   string
+// grant is a pattern of keys or channels. One of channels has every access.
+type grant struct {
+	glob.Pattern
+	text   string
 	access Access
 }
 
-var everyKey = keyPattern{"*", Reads | Writes}
+func (g grant) isTotal() bool { return g.text == "*" && g.access == Reads|Writes }
+
+// isTotal reports whether grants allow everything. Such a grant always stands alone.
+func isTotal(grants []grant) bool { return len(grants) == 1 && grants[0].isTotal() }
+
+// addGrant adds a pattern, or more access to one that is there. afterTotal is the
+// error for one that could make no difference.
+func addGrant(grants *[]grant, text string, access Access, afterTotal error) error {
+	pattern, err := glob.Compile(text)
+	if err != nil {
+		return ruleError(strings.TrimPrefix(err.Error(), "ERR "))
+	}
+	added := grant{pattern, text, access}
+	if isTotal(*grants) && !added.isTotal() {
+		return afterTotal
+	}
+	at := slices.IndexFunc(*grants, func(g grant) bool { return g.text == text })
+	if at < 0 {
+		at, *grants = len(*grants), append(*grants, added)
+	}
+	if (*grants)[at].access |= access; (*grants)[at].isTotal() {
+		*grants = (*grants)[at : at+1]
+	}
+	return nil
+}
 
 func (u *Users) newSelector() Selector {
 	return Selector{allowed: make([]bool, len(u.commands)), rules: []string{"-@all"}}
@@ -41,7 +69,7 @@ func (s *Selector) clone() Selector {
 }
 
 func (s *Selector) allowsEverything() bool {
-	return !slices.Contains(s.allowed, false) && slices.Contains(s.keys, everyKey) && slices.Contains(s.channels, "*")
+	return !slices.Contains(s.allowed, false) && isTotal(s.keys) && isTotal(s.channels)
 }
 
 var aliases = map[string]string{"allkeys": "~*", "allchannels": "&*", "allcommands": "+@all", "nocommands": "-@all"}
@@ -59,15 +87,14 @@ func (s *Selector) apply(commands []Command, rule string) error {
 	case lower == "resetchannels":
 		s.channels = nil
 	case rule[0] == '~' || rule[0] == '%':
-		return s.addKeys(rule)
-	case rule == "&*":
-		s.channels = []string{"*"}
-	case rule[0] == '&' && slices.Contains(s.channels, "*"):
-		return errAfterAllChannels
-	case rule[0] == '&':
-		if !slices.Contains(s.channels, rule[1:]) {
-			s.channels = append(s.channels, rule[1:])
+		prefix, text, found := strings.Cut(rule, "~")
+		access := accessPrefixes[strings.ToUpper(prefix)]
+		if !found || access == 0 {
+			return errSyntax
 		}
+		return addGrant(&s.keys, text, access, errAfterAllKeys)
+	case rule[0] == '&':
+		return addGrant(&s.channels, rule[1:], Reads|Writes, errAfterAllChannels)
 	case rule[0] == '+' || rule[0] == '-':
 		return s.changeCommands(commands, lower)
 	default:
@@ -77,26 +104,6 @@ func (s *Selector) apply(commands []Command, rule string) error {
 }
 
 var accessPrefixes = map[string]Access{"": Reads | Writes, "%R": Reads, "%W": Writes, "%RW": Reads | Writes, "%WR": Reads | Writes}
-
-func (s *Selector) addKeys(rule string) error {
-	prefix, glob, found := strings.Cut(rule, "~")
-	pattern := keyPattern{glob, accessPrefixes[strings.ToUpper(prefix)]}
-	switch at := slices.IndexFunc(s.keys, func(p keyPattern) bool { return p.glob == glob }); {
-	case !found || pattern.access == 0:
-		return errSyntax
-	case pattern == everyKey:
-		s.keys = []keyPattern{everyKey}
-	case slices.Contains(s.keys, everyKey):
-		return errAfterAllKeys
-	case at < 0:
-		s.keys = append(s.keys, pattern)
-	default:
-		if s.keys[at].access |= pattern.access; s.keys[at] == everyKey {
-			s.keys = []keyPattern{everyKey}
-		}
-	}
-	return nil
-}
 
 func (s *Selector) changeCommands(commands []Command, rule string) error {
 	allow, name := rule[0] == '+', rule[1:]
@@ -145,17 +152,18 @@ func (s *Selector) Commands() string { return strings.Join(s.rules, " ") }
 func (s *Selector) Keys() string {
 	rules := make([]string, len(s.keys))
 	for i, pattern := range s.keys {
-		rules[i] = [...]string{Reads: "%R~", Writes: "%W~", Reads | Writes: "~"}[pattern.access] + pattern.glob
+		rules[i] = [...]string{Reads: "%R~", Writes: "%W~", Reads | Writes: "~"}[pattern.access] + pattern.text
 	}
 	return strings.Join(rules, " ")
 }
 
 // Channels returns the rules for channels.
 func (s *Selector) Channels() string {
-	if len(s.channels) == 0 {
-		return ""
+	rules := make([]string, len(s.channels))
+	for i, pattern := range s.channels {
+		rules[i] = "&" + pattern.text
 	}
-	return "&" + strings.Join(s.channels, " &")
+	return strings.Join(rules, " ")
 }
 
 // String returns all the rules.

@@ -1,78 +1,90 @@
 // Package glob matches Redis's patterns: *, ?, [sets] and backslash escapes,
 // over bytes.
+//
+// A pattern is pieces of fixed length with stars between them. The first and last
+// are anchored, and each of the others may as well match at its first chance, so
+// nothing is ever tried again: a match takes time in proportion to the text.
 package glob
 
-// maxStars is the most runs of stars that a pattern can have and still match, as in Redis.
-const maxStars = 1000
+import "github.com/tenon-server/tenon/engine/resp"
 
-// Match reports whether all of text matches pattern. It backtracks only to the
-// last star, so it takes at most len(pattern) × len(text) steps.
-func Match[P, T ~string | ~[]byte](pattern P, text T) bool {
-	p, t := 0, 0
-	afterStar, starEnd, stars := -1, 0, 0
-	for t < len(text) {
-		if p < len(pattern) && pattern[p] == '*' {
-			if p++; p == len(pattern) {
-				return true
-			}
-			if pattern[p] != '*' {
-				if stars++; stars > maxStars {
-					return false
-				}
-			}
-			afterStar, starEnd = p, t
-			continue
+const (
+	maxLen = 128 << 10
+	// maxPiece bounds the work for each byte of text. It is for a piece between two stars.
+	maxPiece = 1024
+	// maxStars is the most runs of stars that a pattern can have and still match, as in Redis.
+	maxStars = 1000
+)
+
+// The errors for a pattern past a limit.
+var (
+	errLong  = resp.Errorf("ERR The pattern is longer than %d bytes", maxLen)
+	errPiece = resp.Errorf("ERR The pattern has more than %d characters between two stars", maxPiece)
+)
+
+// Pattern is a compiled pattern. The zero value matches nothing.
+type Pattern struct {
+	pieces []piece // with a star between each and the next
+	least  int     // the length of them all
+}
+
+// Everything is the pattern *.
+var Everything = Pattern{pieces: make([]piece, 2)}
+
+// Compile prepares a pattern. Every pattern has a meaning, so the error is for one
+// that passes a limit.
+func Compile[T ~string | ~[]byte](pattern T) (Pattern, error) {
+	if len(pattern) > maxLen {
+		return Pattern{}, errLong
+	}
+	p := Pattern{pieces: make([]piece, 0, 2)}
+	for rest := []byte(string(pattern)); ; {
+		var next piece
+		next, rest = parsePiece(rest)
+		if len(next.text) > 0 && len(p.pieces) > maxStars {
+			return Pattern{}, nil
 		}
-		if next, ok := matchByte(pattern, p, text[t]); ok {
-			p, t = next, t+1
-			continue
+		between := len(p.pieces) > 0 && len(rest) > 0
+		if between {
+			if len(next.text) > maxPiece {
+				return Pattern{}, errPiece
+			}
+			next.prepareSearch()
 		}
-		if afterStar < 0 {
+		if !between || len(next.text) > 0 {
+			p.pieces, p.least = append(p.pieces, next), p.least+len(next.text)
+		}
+		if len(rest) == 0 {
+			return p, nil
+		}
+		rest = rest[len("*"):]
+	}
+}
+
+// Match reports whether all of text matches.
+func (p Pattern) Match(text []byte) bool {
+	if p.least == 0 && len(p.pieces) > 1 {
+		return true
+	}
+	if len(p.pieces) == 0 || len(text) < p.least || !p.pieces[0].starts(text) {
+		return false
+	}
+	text = text[len(p.pieces[0].text):]
+	last := len(p.pieces) - 1
+	if last == 0 {
+		return len(text) == 0
+	}
+	end := len(text) - len(p.pieces[last].text)
+	if !p.pieces[last].starts(text[end:]) {
+		return false
+	}
+	text = text[:end]
+	for i := 1; i < last; i++ {
+		at := p.pieces[i].index(text)
+		if at < 0 {
 			return false
 		}
-		starEnd++
-		p, t = afterStar, starEnd
+		text = text[at+len(p.pieces[i].text):]
 	}
-	for p < len(pattern) && pattern[p] == '*' {
-		p++
-	}
-	return p == len(pattern)
-}
-
-// matchByte tests c against the element at pattern[p], and returns where the
-// next element starts.
-func matchByte[P ~string | ~[]byte](pattern P, p int, c byte) (next int, ok bool) {
-	switch {
-	case p == len(pattern):
-		return p, false
-	case pattern[p] == '?':
-		return p + 1, true
-	case pattern[p] == '[':
-		return matchSet(pattern, p+1, c)
-	case pattern[p] == '\\' && p+1 < len(pattern):
-		p++
-	}
-	return p + 1, pattern[p] == c
-}
-
-// matchSet is matchByte for the inside of a set. As in Redis, the end of the
-// pattern closes one, and a range may run backwards.
-func matchSet[P ~string | ~[]byte](pattern P, p int, c byte) (next int, ok bool) {
-	negated := p < len(pattern) && pattern[p] == '^'
-	if negated {
-		p++
-	}
-	for ; p < len(pattern) && pattern[p] != ']'; p++ {
-		low, high := pattern[p], pattern[p]
-		switch {
-		case low == '\\' && p+1 < len(pattern):
-			p++
-			low, high = pattern[p], pattern[p]
-		case p+2 < len(pattern) && pattern[p+1] == '-':
-			p += 2
-			high = pattern[p]
-		}
-		ok = ok || min(low, high) <= c && c <= max(low, high)
-	}
-	return min(p+1, len(pattern)), ok != negated
+	return true
 }

@@ -25,10 +25,18 @@ const (
 type Hub[S comparable] struct {
 	subscribers [kinds]relation[string, S]
 	names       [kinds]relation[S, string]
+	patterns    map[string]glob.Pattern
 }
 
-// Subscribe adds a subscription, unless it exists.
+// Subscribe adds a subscription, unless it exists. A pattern that does not compile
+// matches nothing.
 func (h *Hub[S]) Subscribe(s S, kind Kind, name string) {
+	if kind == Pattern && h.subscribers[kind][name] == nil {
+		if h.patterns == nil {
+			h.patterns = map[string]glob.Pattern{}
+		}
+		h.patterns[name], _ = glob.Compile(name)
+	}
 	h.subscribers[kind].add(name, s)
 	h.names[kind].add(s, name)
 }
@@ -37,6 +45,9 @@ func (h *Hub[S]) Subscribe(s S, kind Kind, name string) {
 func (h *Hub[S]) Unsubscribe(s S, kind Kind, name string) {
 	h.subscribers[kind].remove(name, s)
 	h.names[kind].remove(s, name)
+	if kind == Pattern && h.subscribers[kind][name] == nil {
+		delete(h.patterns, name)
+	}
 }
 
 // Drop removes every subscription of s.
@@ -85,12 +96,12 @@ func (h *Hub[S]) Deliveries(kind Kind, channel []byte) iter.Seq[Delivery[S]] {
 		if kind == Shard {
 			return
 		}
-		for pattern, subscribers := range h.subscribers[Pattern] {
-			if !glob.Match(pattern, channel) {
+		for name, pattern := range h.patterns {
+			if !pattern.Match(channel) {
 				continue
 			}
-			for s := range subscribers {
-				if !yield(Delivery[S]{To: s, Kind: Pattern, Pattern: pattern}) {
+			for s := range h.subscribers[Pattern][name] {
+				if !yield(Delivery[S]{To: s, Kind: Pattern, Pattern: name}) {
 					return
 				}
 			}

@@ -12,9 +12,13 @@ import (
 )
 
 func keys(c *engine.Call) error {
+	pattern, err := glob.Compile(c.Args[1])
+	if err != nil {
+		return err
+	}
 	var found [][]byte
 	for key := range c.DB.Keys() {
-		if glob.Match(c.Args[1], key) {
+		if pattern.Match(key) {
 			found = append(found, key)
 		}
 	}

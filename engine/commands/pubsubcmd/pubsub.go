@@ -37,6 +37,11 @@ var Family = engine.Family{Group: "pubsub", Commands: []engine.Command{
 
 func subscribe(kind pubsub.Kind) engine.Handler {
 	return func(c *engine.Call) error {
+		for i := 1; i < len(c.Args) && kind == pubsub.Pattern; i++ {
+			if _, err := glob.Compile(c.Args[i]); err != nil {
+				return err
+			}
+		}
 		for _, name := range c.Args[1:] {
 			c.Session.Subscribe(c.Command.Name, kind, string(name))
 		}
@@ -60,13 +65,19 @@ func publish(kind pubsub.Kind) engine.Handler {
 }
 
 func channels(kind pubsub.Kind) engine.Handler {
-	return func(c *engine.Call) error {
+	return func(c *engine.Call) (err error) {
 		if len(c.Args) > 3 {
 			return arg.ErrSubcommand(c)
 		}
+		pattern := glob.Everything
+		if len(c.Args) == 3 {
+			if pattern, err = glob.Compile(c.Args[2]); err != nil {
+				return err
+			}
+		}
 		var names []string
 		for name := range c.Engine.PubSub.Names(kind) {
-			if len(c.Args) == 2 || glob.Match(c.Args[2], name) {
+			if pattern.Match([]byte(name)) {
 				names = append(names, name)
 			}
 		}

@@ -110,13 +110,17 @@ func functionList(c *engine.Call) error {
 			if i++; i == len(c.Args) {
 				return resp.Error("ERR library name argument was not given")
 			}
-			pattern = c.Args[i]
+			pattern = bytes.ToLower(c.Args[i])
 		default:
 			return resp.Errorf("ERR Unknown argument %s", option)
 		}
 	}
+	wanted, err := glob.Compile(pattern)
+	if err != nil {
+		return err
+	}
 	libraries := slices.DeleteFunc(c.Engine.Libraries.All(), func(library *functions.Library) bool {
-		return pattern != nil && !glob.Match(bytes.ToLower(pattern), strings.ToLower(library.Name))
+		return pattern != nil && !wanted.Match([]byte(strings.ToLower(library.Name)))
 	})
 	c.Reply.Array(len(libraries))
 	for _, library := range libraries {

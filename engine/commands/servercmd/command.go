@@ -22,7 +22,11 @@ func commandList(c *engine.Call) error {
 		case engine.Is(c.Args[3], "aclcat"):
 			wanted = func(command *engine.Command) bool { return slices.Contains(command.Categories.Names(), string(value)) }
 		case engine.Is(c.Args[3], "pattern"):
-			wanted = func(command *engine.Command) bool { return glob.Match(value, command.FullName) }
+			pattern, err := glob.Compile(value)
+			if err != nil {
+				return err
+			}
+			wanted = func(command *engine.Command) bool { return pattern.Match([]byte(command.FullName)) }
 		case engine.Is(c.Args[3], "module"):
 			wanted = func(*engine.Command) bool { return false }
 		default:

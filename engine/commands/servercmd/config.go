@@ -12,12 +12,18 @@ import (
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
-func configGet(c *engine.Call) error {
+func configGet(c *engine.Call) (err error) {
+	patterns := make([]glob.Pattern, len(c.Args)-2)
+	for i, text := range c.Args[2:] {
+		if patterns[i], err = glob.Compile(bytes.ToLower(text)); err != nil {
+			return err
+		}
+	}
 	var found []string
 	for _, setting := range config.Settings() {
 		for _, name := range []string{setting.Name, setting.Alias} {
-			matches := func(pattern []byte) bool { return glob.Match(bytes.ToLower(pattern), name) }
-			if name != "" && slices.ContainsFunc(c.Args[2:], matches) {
+			matches := func(pattern glob.Pattern) bool { return pattern.Match([]byte(name)) }
+			if name != "" && slices.ContainsFunc(patterns, matches) {
 				found = append(found, name, setting.Get(&c.Engine.Config))
 			}
 		}

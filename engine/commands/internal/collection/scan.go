@@ -21,7 +21,7 @@ type Scan struct {
 	// Bare is set by NOVALUES and NOSCORES.
 	Bare bool
 
-	pattern []byte // nil matches everything
+	pattern glob.Pattern
 	found   *[][]byte
 }
 
@@ -37,7 +37,7 @@ func ParseCursor(text []byte) (Scan, error) {
 	if err != nil {
 		return Scan{}, resp.Error("ERR invalid cursor")
 	}
-	return Scan{Cursor: cursor, Count: 10, found: foundPool.Get().(*[][]byte)}, nil
+	return Scan{Cursor: cursor, Count: 10, pattern: glob.Everything, found: foundPool.Get().(*[][]byte)}, nil
 }
 
 // ParseOptions reads what follows the cursor.
@@ -50,7 +50,7 @@ func (s *Scan) ParseOptions(c *engine.Call, options [][]byte) (err error) {
 				err = arg.ErrSyntax
 			}
 		case engine.Is(option, "match") && hasValue:
-			s.pattern = options[1]
+			s.pattern, err = glob.Compile(options[1])
 		case engine.Is(option, "type") && hasValue && c.Command.Name == "scan":
 			s.Type = options[1]
 		case engine.Is(option, "novalues"):
@@ -78,7 +78,7 @@ func onlyIn(c *engine.Call, name string, err resp.Error) error {
 // Add puts name in the reply if it matches the pattern, and reports whether it
 // did. name must stay valid until Reply.
 func (s *Scan) Add(name []byte) bool {
-	if s.pattern != nil && !glob.Match(s.pattern, name) {
+	if !s.pattern.Match(name) {
 		return false
 	}
 	*s.found = append(*s.found, name)
