@@ -15,8 +15,9 @@ import (
 type library struct {
 	runtime *Runtime
 	code    compile.Result
-	// realm is nil until the top level has run, and again once the state is dropped.
-	realm *vm.Realm
+	realm   vm.Realm
+	// loaded is false until the top level has run, and again once the state is dropped.
+	loaded bool
 	// functions has, by name, every function that the top level has registered.
 	functions map[string]*function
 	manifest  functions.Manifest
@@ -31,28 +32,27 @@ type function struct {
 // machine of its own.
 func (l *library) Start(call *functions.Call) (functions.Manifest, error) {
 	l.functions = map[string]*function{}
-	realm := &vm.Realm{Globals: loadGlobals}
-	err := new(activation).run(vm.NewMachine(stdlib.StringMeta, false), call, realm, l.runTopLevel)
+	l.drop()
+	err := new(activation).run(vm.NewMachine(stdlib.StringMeta, false), call, &l.realm, l.runTopLevel)
 	return l.manifest, err
 }
 
 func (l *library) runTopLevel(t *vm.Thread) error {
 	activationOf(t).loading = l
-	l.drop()
 	l.manifest.Portable = true // until it uses an extension
 	t.Push(l.code.Main)
 	if failure := t.Try(0, 0); failure != nil {
 		return resp.Error("ERR Error registering functions: " + errorText(t, failure.Value))
 	}
 	t.Recount()
-	l.realm = t.Realm
+	l.loaded = true
 	l.realm.Globals, l.realm.Transient = functionGlobals, l.realm.Static() && !l.code.SetsUpvalues
 	return nil
 }
 
 // drop frees the library's state. The next call runs the top level again.
 func (l *library) drop() {
-	l.realm, l.manifest = nil, functions.Manifest{}
+	l.realm, l.loaded, l.manifest = vm.Realm{Globals: loadGlobals}, false, functions.Manifest{}
 	for _, f := range l.functions {
 		f.callback = nil
 	}
@@ -60,7 +60,7 @@ func (l *library) drop() {
 
 // Memory implements functions.Program.
 func (l *library) Memory() int {
-	if l.realm == nil {
+	if !l.loaded {
 		return l.code.Size
 	}
 	return l.realm.Memory()
@@ -72,8 +72,8 @@ func (l *library) Close() { l.drop() }
 // Run implements functions.Body.
 func (f *function) Run(call *functions.Call) error {
 	l := f.library
-	if l.realm == nil {
-		if err := l.runtime.enter(call, &vm.Realm{Globals: loadGlobals}, l.runTopLevel); err != nil {
+	if !l.loaded {
+		if err := l.runtime.enter(call, &l.realm, l.runTopLevel); err != nil {
 			l.drop()
 			return err
 		}
@@ -81,12 +81,11 @@ func (f *function) Run(call *functions.Call) error {
 	if f.callback == nil {
 		return functions.ErrNotFound
 	}
-	realm := l.realm
-	err := l.runtime.enter(call, realm, func(t *vm.Thread) error {
+	err := l.runtime.enter(call, &l.realm, func(t *vm.Thread) error {
 		pushCall(t, f.callback, call)
 		return finishCall(t, call)
 	})
-	if realm.Overgrown() { // it would fail every later call, and never give the memory back
+	if l.realm.Overgrown() && !l.realm.Running() { // it would fail every later call, and never give the memory back
 		l.drop()
 	}
 	return err

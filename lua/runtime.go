@@ -37,12 +37,14 @@ var _ functions.ScriptRuntime = (*Runtime)(nil)
 // New returns a Runtime.
 func New() *Runtime {
 	globals := scriptGlobals()
-	return &Runtime{
+	r := &Runtime{
 		machine: vm.NewMachine(stdlib.StringMeta, true),
 		scripts: vm.Realm{Globals: globals, Transient: true},
 		keys:    globals.Field("KEYS"),
 		args:    globals.Field("ARGV"),
 	}
+	*r.keys, *r.args = vm.Nil, vm.Nil
+	return r
 }
 
 // Name implements functions.Runtime.
@@ -53,8 +55,11 @@ func (*Runtime) Recognizes([]byte) bool { return false }
 
 // Compile implements functions.Runtime.
 func (r *Runtime) Compile(_ context.Context, source functions.Source) (functions.Program, error) {
-	code, err := compile.Compile(string(source.Code), compile.Options{
+	l := &library{runtime: r}
+	var err error
+	l.code, err = compile.Compile(string(source.Code), compile.Options{
 		Options: syntax.Options{Line: source.Line},
+		Realm:   &l.realm,
 		Source:  "@user_function",
 		Globals: functionGlobals,
 		Role:    compile.Library,
@@ -62,7 +67,7 @@ func (r *Runtime) Compile(_ context.Context, source functions.Source) (functions
 	if err != nil {
 		return nil, resp.Errorf("ERR Error compiling function: %v", err)
 	}
-	return &library{runtime: r, code: code}, nil
+	return l, nil
 }
 
 // CompileScript implements functions.ScriptRuntime.
@@ -70,6 +75,7 @@ func (r *Runtime) CompileScript(source functions.Source) (functions.Body, error)
 	code, err := compile.Compile(string(source.Code), compile.Options{
 		Options: syntax.Options{Line: source.Line, Params: []string{"KEYS", "ARGV"}},
 		Source:  "@user_script",
+		Realm:   &r.scripts,
 		Globals: r.scripts.Globals,
 		Role:    compile.Script,
 	})

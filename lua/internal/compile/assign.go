@@ -67,46 +67,23 @@ func (f *function) assignOne(target, value syntax.Expr, line int) {
 func (f *function) store(target syntax.Expr, register, line int) {
 	if local, ok := target.(*syntax.Local); ok && !local.Global {
 		f.move(local.Register, register)
-	} else if upvalue, ok := target.(*syntax.Upvalue); ok && !upvalue.Global {
-		f.emit(lua.OP_SETUPVAL, register, upvalue.Index, 0)
+	} else if upvalue, ok := target.(syntax.Upvalue); ok {
+		f.emit(lua.OP_SETUPVAL, register, slices.Index(f.upvalues, upvalue.Local), 0)
 		f.SetsUpvalues = true
 	} else {
-		f.callHelper(vm.SetGlobal, 0, line)
+		f.line = line
+		f.run(new(vm.SetGlobal))
 	}
 }
 
 func (f *function) assignIndex(target *syntax.Index, value syntax.Expr, line int) {
-	name, isName := syntax.Bare(target.Key).(syntax.String)
-	switch appends := isNextIndex(target.Key, target.Object); {
-	case isName:
-		f.callHelper(f.helper(setField, string(name)), 0, line, target.Object, value)
-	case appends && isVariableOrLiteral(value):
-		f.callHelper(vm.Append, 0, line, target.Object, value)
-	case appends || !likelyInArray(target.Key):
-		f.callHelper(vm.SetIndex, 0, line, target.Object, target.Key, value)
-	default:
-		object, key, v := f.register(target.Object), f.operand(target.Key), f.operand(value)
-		f.line = line
-		f.emit(lua.OP_SETTABLE, object, key, v)
-		f.nameOperands(target.Object)
+	top := f.top
+	object, key, v := f.operand(target.Object), f.operand(target.Key), f.operand(value)
+	f.line, f.top = line, top
+	if name, ok := key.Constant.(vm.String); ok {
+		f.run(&vm.SetField{Object: object, Key: *vm.NewKey(string(name)), Value: v})
+	} else {
+		f.run(&vm.SetIndex{Object: object, Key: key, Value: v})
 	}
-}
-
-// isNextIndex reports whether key is #object+1, for a local object.
-func isNextIndex(key, object syntax.Expr) bool {
-	sum, ok := key.(*syntax.Binary)
-	if !ok || sum.Op != syntax.Add || sum.Right != syntax.Number(1) {
-		return false
-	}
-	length, ok := sum.Left.(*syntax.Unary)
-	return ok && length.Op == syntax.Length && length.Operand == object
-}
-
-// isVariableOrLiteral reports that e can be evaluated out of turn.
-func isVariableOrLiteral(e syntax.Expr) bool {
-	switch e.(type) {
-	case *syntax.Local, *syntax.Upvalue, syntax.String, syntax.Number, syntax.Bool:
-		return true
-	}
-	return false
+	f.nameOperands(target.Object)
 }

@@ -19,7 +19,7 @@ func multiple(e syntax.Expr) bool {
 // pushValues pushes n values, or vm.All, of an expression that is multiple.
 func (f *function) pushValues(e syntax.Expr, n int) {
 	if call, ok := e.(*syntax.Call); ok {
-		base, args := f.pushCall(call)
+		base, args := f.pushCall(call, n)
 		f.call(base, args, n)
 		f.nameCallee(call)
 		return
@@ -56,22 +56,46 @@ func (f *function) pushExactly(n int, list []syntax.Expr) {
 	f.top = end
 }
 
-// pushCall pushes a function and its arguments.
-func (f *function) pushCall(call *syntax.Call) (base, args int) {
-	base = f.top
+// pushCall pushes a function and its arguments, and calls it if it is written in Go.
+// The next instruction must be the call of any other function.
+func (f *function) pushCall(call *syntax.Call, results int) (base, args int) {
+	helper := &vm.Call{Base: f.top, Results: results, Copies: make([]vm.Copy, 0, 1+len(call.Args))}
+	pass := func(e syntax.Expr) {
+		if operand, ok := f.settled(e); ok {
+			helper.Copies = append(helper.Copies, vm.Copy{From: operand, To: f.reserve(1)})
+		} else {
+			f.push(e)
+		}
+	}
 	if call.Method != "" {
-		f.callHelper(f.helper(getMethod, call.Method), 2, call.Line, call.Callee)
+		f.pushMethod(call)
 	} else {
-		f.push(call.Callee)
+		pass(call.Callee)
 	}
-	if _, builtIn := f.known(call.Callee); !builtIn || call.Method != "" {
-		f.calls = true
+	for i, arg := range call.Args {
+		if i == len(call.Args)-1 && multiple(arg) {
+			f.pushValues(arg, vm.All)
+			helper.Args = vm.All
+		} else {
+			pass(arg)
+		}
 	}
-	if args = f.pushAll(call.Args...); args != vm.All {
-		args = f.top - base - 1
+	if helper.Args != vm.All {
+		helper.Args = f.top - helper.Base - 1
 	}
 	f.line = call.Line
-	return base, args
+	f.run(helper)
+	f.nameCallee(call)
+	return helper.Base, helper.Args
+}
+
+// pushMethod pushes a method and its object.
+func (f *function) pushMethod(call *syntax.Call) {
+	base := f.top
+	object := f.operand(call.Callee)
+	f.line, f.top = call.Line, base
+	f.run(&vm.GetMethod{Target: f.reserve(2), Object: object, Key: *vm.NewKey(call.Method)})
+	f.nameOperands(call.Callee)
 }
 
 func (f *function) nameCallee(call *syntax.Call) {
@@ -85,9 +109,10 @@ func (f *function) nameCallee(call *syntax.Call) {
 func (f *function) returnValues(values []syntax.Expr) {
 	if len(values) == 1 {
 		if call, ok := values[0].(*syntax.Call); ok {
-			base, args := f.pushCall(call)
+			base, args := f.pushCall(call, vm.All)
 			f.emit(lua.OP_TAILCALL, base, args+1, 0)
 			f.nameCallee(call)
+			f.emit(lua.OP_RETURN, base, 0, 0)
 			return
 		}
 		if !multiple(values[0]) {

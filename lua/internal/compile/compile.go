@@ -21,6 +21,8 @@ type Options struct {
 	syntax.Options
 	// Source names the chunk: "@file", "=name", or the text itself.
 	Source string
+	// Realm is the one that the code will run in.
+	Realm *vm.Realm
 	// Globals are those that the code will run with. Since they cannot change,
 	// functions such as redis.call are looked up once, here.
 	Globals *vm.Table
@@ -34,7 +36,7 @@ type Role uint8
 const (
 	// Dynamic is a chunk that a script can call like any function.
 	Dynamic Role = iota
-	// Script is run once for each call, so it cannot recurse.
+	// Script is run once for each call, and leaves nothing behind.
 	Script
 	// Library is run once, with other globals than Options.Globals.
 	Library
@@ -71,14 +73,14 @@ type chunk struct {
 	Result
 	name    string
 	info    *vm.Chunk
-	helpers map[namedHelper]*vm.Function
-	depth   int // of the expression being compiled
+	values  []vm.Value // of the locals that are constants
+	depth   int        // of the expression being compiled
 	emitted int
 }
 
 func (c *chunk) generate(tree *syntax.Function) (err error) {
 	defer syntax.Catch(&err)
-	c.Main = &vm.Function{Proto: c.compileFunction(tree, true)}
+	c.Main = &vm.Function{Proto: c.compileFunction(tree, nil, true)}
 	return nil
 }
 
@@ -110,27 +112,27 @@ func shortName(source string, length int) string {
 	return `[string "` + shown + `"]`
 }
 
-// A function starts by calling vm.Enter, unless it is short and has neither calls
-// nor loops. A loop ends each iteration by following the link that Enter returned,
-// which polls now and then, or by calling vm.Poll if it is long. So the work
-// between two polls is bounded, without a check on each instruction.
-const (
-	shortFunction = 100
-	shortLoop     = 400
-)
-
-func (c *chunk) compileFunction(tree *syntax.Function, main bool) *lua.FunctionProto {
-	f := &function{chunk: c, line: max(tree.Line, c.Line), binds: !main || c.Role != Library, lastMove: -1}
-	f.upvalues = tree.Upvalues
+// compileFunction compiles a function that captures the given locals.
+//
+// Every call counts the work of a short function, a longer one starts by counting its
+// own, and so does each iteration of a loop. So the work between two polls is bounded,
+// without a check on each instruction.
+func (c *chunk) compileFunction(tree *syntax.Function, upvalues []*syntax.Local, main bool) *lua.FunctionProto {
+	f := &function{
+		chunk: c, line: max(tree.Line, c.Line), upvalues: upvalues, lastMove: -1,
+		binds: !main || c.Role != Library, once: main && c.Role == Script,
+	}
+	f.constant(vm.Nil) // for helpers to be compared with
 	f.declare(tree.Params...)
 	if tree.Arg != nil {
 		f.declare(tree.Arg)
 	}
-	f.link = f.pushConstant(vm.Enter)
-	f.call(f.link, 0, 1)
-	prologue := len(f.code)
+	f.spare = f.reserve(1)
+	enter := new(vm.Poll)
+	f.run(enter)
 	if tree.Arg != nil && tree.Arg.Used && !tree.UsesVarargs {
-		base := f.pushConstant(vm.ArgTable)
+		base := f.reserve(1)
+		f.load(base, vm.ArgTable)
 		f.pushAll(syntax.Varargs{})
 		f.call(base, vm.All, 1)
 		f.store(tree.Arg, base, 0)
@@ -139,28 +141,34 @@ func (c *chunk) compileFunction(tree *syntax.Function, main bool) *lua.FunctionP
 	f.statements(tree.Body)
 	f.emit(lua.OP_RETURN, 0, 1, 0)
 
-	repeats := (f.calls || len(f.code) > shortFunction) && (!main || c.Role == Dynamic)
-	if !repeats && !f.loops {
-		f.dropFirst(prologue)
+	if enter.Work = f.workSince(0); f.once || len(f.code) <= vm.ShortFunction {
+		f.dropFirst()
 	}
 	return f.prototype(tree)
 }
 
-func (f *function) dropFirst(instructions int) {
-	f.code, f.lines = f.code[instructions:], f.lines[instructions:]
+func (f *function) dropFirst() {
+	f.code, f.lines = f.code[1:], f.lines[1:]
 	for i := range f.names {
-		f.names[i].PC -= int32(instructions)
+		f.names[i].PC--
 	}
 }
 
+// What the parts of compiled code are counted as, in bytes.
+const (
+	functionSize    = 256
+	instructionSize = 12
+	constantSize    = 128 // most are helpers
+	operandSize     = 48  // in a helper's list
+	fieldSize       = 128 // of a record, besides its operand
+	nameSize        = 24
+)
+
 func (f *function) prototype(tree *syntax.Function) *lua.FunctionProto {
-	if index, ok := f.indexOf[zero]; ok {
-		f.constants[index] = vm.Number(0)
-	}
-	f.info.Size += 256 + 12*len(f.code) + 96*len(f.constants) + 24*len(f.names)
+	f.info.Size += functionSize + instructionSize*len(f.code) + constantSize*len(f.constants) + nameSize*len(f.names)
 	proto := &lua.FunctionProto{
 		SourceName:    f.name,
-		NumUpvalues:   uint8(len(tree.Upvalues)),
+		NumUpvalues:   uint8(len(f.upvalues)),
 		NumParameters: uint8(len(tree.Params)),
 		// The machine sets this many registers to nil on entry, and adds the others
 		// as they are written. A tail call loses the last of them.

@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"slices"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/tenon-server/tenon/lua/internal/syntax"
@@ -12,7 +14,8 @@ const (
 	maxRegisters = 255
 	maxOperand   = 1<<18 - 1
 	maxJump      = maxOperand >> 1
-	constantBit  = 1 << 8 // marks an operand as a constant
+	constantBit  = 1 << 8      // marks an operand as a constant
+	nilOperand   = constantBit // every function's first constant is nil
 )
 
 // function is the state of one function being compiled. Registers are a stack:
@@ -24,7 +27,6 @@ type function struct {
 	lines     []int
 	names     []vm.Name
 	constants []vm.Value
-	indexOf   map[vm.Value]int
 	inner     []*lua.FunctionProto
 
 	line     int // of the next instruction
@@ -32,11 +34,12 @@ type function struct {
 	locals   []*syntax.Local
 	upvalues []*syntax.Local
 	loop     *loop
-	link     int // the register in which loops count towards a poll
-	lastMove int // where the run of moves that ends the code starts, or -1
+	spare    int      // a register for a helper that is too far among the constants to be an operand
+	lastMove int      // where the run of moves that ends the code starts, or -1
+	zero     vm.Value // as in Lua 5.1, 0 and -0 share a constant, which has the sign of the first
 
-	binds        bool // globals may be looked up now
-	calls, loops bool
+	binds bool // globals may be looked up now
+	once  bool // it is a script's top level
 }
 
 func (f *function) fail(message string) { panic(&syntax.Error{Line: f.line, Message: message}) }
@@ -82,43 +85,55 @@ func (f *function) declare(locals ...*syntax.Local) {
 	f.locals = append(f.locals, locals...)
 }
 
-// zero stands for the compiler's own constant 0. As in Lua 5.1, the source's 0 and
-// -0 share a constant, which has the sign of the first; this one takes no part.
-var zero vm.Value = new(vm.Info)
-
 // constant returns the index of a constant.
 func (f *function) constant(v vm.Value) int {
-	index, ok := f.indexOf[v]
-	if !ok {
-		if index = len(f.constants); index >= maxOperand {
-			f.fail("constant table overflow")
-		}
-		if f.indexOf == nil {
-			f.indexOf = map[vm.Value]int{}
-		}
-		f.indexOf[v], f.constants = index, append(f.constants, v)
+	const searched = 16 // sharing only saves room
+	if i := slices.Index(f.constants[:min(len(f.constants), searched)], v); i >= 0 {
+		return i
 	}
-	return index
+	return f.newConstant(v)
+}
+
+func (f *function) newConstant(v vm.Value) int {
+	if len(f.constants) >= maxOperand {
+		f.fail("constant table overflow")
+	}
+	f.constants = append(f.constants, v)
+	return len(f.constants) - 1
 }
 
 func (f *function) load(register int, v vm.Value) {
 	f.append(vm.ABx(lua.OP_LOADK, register, f.constant(v)))
 }
 
-func (f *function) pushConstant(v vm.Value) int {
+// encode returns an operand as an instruction holds it. It pushes a constant whose
+// index is too large for that.
+func (f *function) encode(operand vm.Operand) int {
+	if operand.Constant == nil {
+		return operand.Register
+	}
+	index := f.constant(operand.Constant)
+	if index < constantBit {
+		return index | constantBit
+	}
 	register := f.reserve(1)
-	f.load(register, v)
+	f.append(vm.ABx(lua.OP_LOADK, register, index))
 	return register
 }
 
-// constantOperand returns a constant as an operand, or pushes it if its index is
-// too large for one.
-func (f *function) constantOperand(v vm.Value) int {
-	if index := f.constant(v); index < constantBit {
-		return index | constantBit
+// run emits the instruction that runs a helper.
+func (f *function) run(helper vm.Helper) {
+	index := f.newConstant(f.Realm.Bind(helper))
+	operand := index | constantBit
+	if index >= constantBit {
+		operand = f.spare
+		f.append(vm.ABx(lua.OP_LOADK, operand, index))
 	}
-	return f.pushConstant(v)
+	f.emit(lua.OP_EQ, 0, operand, nilOperand)
 }
+
+// workSince returns the work of running the code from an instruction on.
+func (f *function) workSince(start int) int { return (len(f.code) - start + 1) * vm.InstructionWork }
 
 // call calls the function in base, and leaves its results from there on. Either
 // count may be vm.All.
@@ -142,70 +157,4 @@ func (f *function) aim(target int, jumps ...int) {
 		}
 		f.code[jump] |= uint32(distance + maxJump)
 	}
-}
-
-// namedHelper is a helper that is made for one name.
-type namedHelper struct {
-	kind helperKind
-	name string
-}
-
-type helperKind uint8
-
-const (
-	getGlobal helperKind = iota
-	getField
-	getMethod
-	setField
-)
-
-var helperMakers = [...]func(string) *vm.Function{
-	getGlobal: vm.GetGlobal, getField: vm.GetField, getMethod: vm.GetMethod, setField: vm.SetField,
-}
-
-func (c *chunk) helper(kind helperKind, name string) *vm.Function {
-	key := namedHelper{kind, name}
-	if c.helpers[key] == nil {
-		if c.helpers == nil {
-			c.helpers = map[namedHelper]*vm.Function{}
-		}
-		c.helpers[key] = helperMakers[kind](name)
-	}
-	return c.helpers[key]
-}
-
-// callHelper applies a helper to operands, and leaves its results on top. Like an
-// instruction of Lua's, it reads an operand that is a local after evaluating the
-// others, which shows if one of them assigns to it.
-func (f *function) callHelper(helper *vm.Function, results, line int, operands ...syntax.Expr) {
-	base, rest := f.top, operands
-	if base >= crowded && len(operands) > 0 && !isLocal(operands[0]) {
-		// The helper is loaded second, or each link of a chain like a.b.c would hold a register.
-		f.push(operands[0])
-		f.move(f.reserve(1), base)
-		f.load(base, helper)
-		rest = operands[1:]
-	} else {
-		f.pushConstant(helper)
-	}
-	for _, operand := range rest {
-		if isLocal(operand) {
-			f.reserve(1)
-		} else {
-			f.push(operand)
-		}
-	}
-	for i, operand := range operands {
-		if local, ok := syntax.Bare(operand).(*syntax.Local); ok {
-			f.move(base+1+i, local.Register)
-		}
-	}
-	f.line = line
-	f.call(base, len(operands), results)
-	f.nameOperands(operands...)
-}
-
-func isLocal(e syntax.Expr) bool {
-	_, ok := syntax.Bare(e).(*syntax.Local)
-	return ok
 }

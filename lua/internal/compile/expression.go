@@ -5,6 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/tenon-server/tenon/lua/internal/number"
 	"github.com/tenon-server/tenon/lua/internal/syntax"
 	"github.com/tenon-server/tenon/lua/internal/vm"
 )
@@ -18,40 +19,6 @@ func (f *function) descend() {
 	}
 }
 
-// known returns the value of a literal, or of a global or a library's field that
-// is not a table. A table stays a look-up, because a library's functions can also
-// run while it loads, when redis is another table.
-func (f *function) known(e syntax.Expr) (vm.Value, bool) {
-	var v vm.Value
-	switch e := syntax.Bare(e).(type) {
-	case syntax.Nil:
-		return vm.Nil, true
-	case syntax.Bool:
-		return vm.Bool(e), true
-	case syntax.Number:
-		return vm.Number(e), true
-	case syntax.String:
-		return vm.String(e), true
-	case *syntax.Global:
-		v = f.Globals.Get(vm.String(e.Name))
-	case *syntax.Index:
-		global, isGlobal := e.Object.(*syntax.Global)
-		key, isString := e.Key.(syntax.String)
-		if !isGlobal || !isString {
-			return nil, false
-		}
-		library, ok := vm.AsTable(f.Globals.Get(vm.String(global.Name)))
-		if !ok || !library.ReadOnly() {
-			return nil, false
-		}
-		v = library.Get(vm.String(key))
-	default:
-		return nil, false
-	}
-	_, isTable := vm.AsTable(v)
-	return v, f.binds && !isTable && !vm.IsNil(v)
-}
-
 // register evaluates e and returns a register that holds it: its own if it is a
 // local, or else a new one.
 func (f *function) register(e syntax.Expr) int {
@@ -61,12 +28,21 @@ func (f *function) register(e syntax.Expr) int {
 	return f.push(e)
 }
 
-// operand is register for the operands that may also be constants.
-func (f *function) operand(e syntax.Expr) int {
+// operand is register for the operands that may also be constants. As in Lua, a local
+// is read only by the instruction, which shows if a later operand assigns to it.
+func (f *function) operand(e syntax.Expr) vm.Operand {
 	if v, ok := f.known(e); ok {
-		return f.constantOperand(v)
+		return vm.Operand{Constant: v}
 	}
-	return f.register(e)
+	return vm.Operand{Register: f.register(e)}
+}
+
+// snapshot is operand for the places where Lua copies a local at once.
+func (f *function) snapshot(e syntax.Expr) vm.Operand {
+	if operand, ok := f.settled(e); ok {
+		return operand
+	}
+	return vm.Operand{Register: f.push(e)}
 }
 
 // push evaluates e into a new register.
@@ -90,8 +66,8 @@ func (f *function) evaluate(e syntax.Expr, target int) {
 	f.depth--
 }
 
-// evaluateInPlace handles the expressions that end in one instruction of the
-// machine's own, and reports whether e was one.
+// evaluateInPlace handles the expressions that end in one instruction, and reports
+// whether e was one.
 func (f *function) evaluateInPlace(e syntax.Expr, target int) bool {
 	if v, ok := f.known(e); ok {
 		f.load(target, v)
@@ -100,80 +76,26 @@ func (f *function) evaluateInPlace(e syntax.Expr, target int) bool {
 	switch e := e.(type) {
 	case *syntax.Local:
 		f.move(target, e.Register)
-	case *syntax.Upvalue:
-		f.emit(lua.OP_GETUPVAL, target, e.Index, 0)
-	case *syntax.Index:
-		if !likelyInArray(e.Key) {
-			return false
-		}
-		object, key := f.register(e.Object), f.operand(e.Key)
+	case syntax.Upvalue:
+		f.emit(lua.OP_GETUPVAL, target, slices.Index(f.upvalues, e.Local), 0)
+	case *syntax.Global:
 		f.line = e.Line
-		f.emit(lua.OP_GETTABLE, target, object, key)
-		f.nameOperands(e.Object)
+		f.run(&vm.GetGlobal{Target: target, Key: *vm.NewKey(e.Name)})
+	case *syntax.Index:
+		f.index(e, target)
 	case *syntax.Unary:
-		if e.Op == syntax.Length {
-			return false
-		}
-		op, operand := lua.OP_NOT, f.register(e.Operand)
-		if f.line = e.Line; e.Op == syntax.Negate {
-			op = lua.OP_UNM
-		}
-		f.emit(op, target, operand, 0)
-		f.nameOperands(e.Operand)
+		f.unary(e, target)
 	case *syntax.Binary:
-		if e.Op > syntax.Div {
+		switch {
+		case e.Op <= syntax.Pow:
+			f.arithmetic(e, target)
+		case e.Op == syntax.Concat:
+			f.concat(e, target)
+		default:
 			return false
 		}
-		f.arithmetic(e, target)
 	default:
 		return false
-	}
-	return true
-}
-
-// arithmetic evaluates +, -, * or /. The machine stores -0 as 0, so where the
-// result could be -0, a zero is worked out again by a helper.
-func (f *function) arithmetic(e *syntax.Binary, target int) {
-	left, right := f.operand(e.Left), f.operand(e.Right)
-	signed := e.Op >= syntax.Mul || !isNonzero(e.Left) && !isNonzero(e.Right)
-	result := target
-	if signed && (target == left || target == right || target == f.top) {
-		result = f.reserve(1)
-	}
-	f.line = e.Line
-	f.emit(lua.OP_ADD+int(e.Op), result, left, right)
-	if f.nameOperands(e.Left, e.Right); !signed {
-		return
-	}
-	f.emit(lua.OP_EQ, 0, result, f.constantOperand(zero))
-	nonzero := f.jump()
-	base := f.pushConstant(vm.SignedZero[e.Op])
-	for _, operand := range [...]int{result, left, right} {
-		if operand&constantBit != 0 {
-			f.pushConstant(f.constants[operand&^constantBit])
-		} else {
-			f.move(f.reserve(1), operand)
-		}
-	}
-	f.call(base, 3, 1)
-	f.move(result, base)
-	f.land(nonzero)
-	f.move(target, result)
-}
-
-func isNonzero(e syntax.Expr) bool {
-	n, ok := syntax.Bare(e).(syntax.Number)
-	return ok && n != 0
-}
-
-// likelyInArray guesses whether a key is in a table's array. If so, the machine's
-// own instruction is fastest; if not, it reaches the helper by a detour.
-func likelyInArray(key syntax.Expr) bool {
-	switch key := syntax.Bare(key).(type) {
-	case syntax.String:
-		return false
-	case *syntax.Binary:
-		return key.Op != syntax.Concat
 	}
 	return true
 }
@@ -183,36 +105,15 @@ func (f *function) evaluateOnTop(e syntax.Expr) {
 	switch e := e.(type) {
 	case *syntax.Call, syntax.Varargs:
 		f.pushValues(e, 1)
-	case *syntax.Global:
-		f.callHelper(f.helper(getGlobal, e.Name), 1, e.Line)
-	case *syntax.Index:
-		if name, ok := syntax.Bare(e.Key).(syntax.String); ok {
-			f.callHelper(f.helper(getField, string(name)), 1, e.Line, e.Object)
-		} else {
-			f.callHelper(vm.Index, 1, e.Line, e.Object, e.Key)
-		}
-	case *syntax.Unary:
-		f.callHelper(vm.Length, 1, e.Line, e.Operand)
-	case *syntax.Binary:
-		f.binary(e)
 	case *syntax.Table:
 		f.table(e)
 	case *syntax.Function:
-		f.closure(e, f.top)
-	}
-}
-
-func (f *function) binary(e *syntax.Binary) {
-	switch e.Op {
-	case syntax.Mod:
-		f.callHelper(vm.Modulo, 1, e.Line, e.Left, e.Right)
-	case syntax.Pow:
-		f.callHelper(vm.Power, 1, e.Line, e.Left, e.Right)
-	case syntax.Concat:
-		f.concat(e)
-	case syntax.And, syntax.Or:
-		f.choice(e)
-	default:
+		f.closure(e, f.top, nil)
+	case *syntax.Binary:
+		if e.Op >= syntax.And {
+			f.choice(e)
+			return
+		}
 		whenTrue := f.branch(e, true, nil)
 		result := f.reserve(1)
 		f.emit(lua.OP_LOADBOOL, result, 0, 1) // and skip the next
@@ -221,7 +122,56 @@ func (f *function) binary(e *syntax.Binary) {
 	}
 }
 
-func (f *function) concat(e *syntax.Binary) {
+func (f *function) index(e *syntax.Index, target int) {
+	object, key := f.operand(e.Object), f.operand(e.Key)
+	f.line = e.Line
+	if name, ok := key.Constant.(vm.String); ok {
+		f.run(&vm.GetField{Target: target, Object: object, Key: *vm.NewKey(string(name))})
+	} else if numeric(e.Key) && object.Constant == nil {
+		f.emit(lua.OP_GETTABLE, target, object.Register, f.encode(key))
+	} else {
+		f.run(&vm.GetIndex{Target: target, Object: object, Key: key})
+	}
+	f.nameOperands(e.Object)
+}
+
+func (f *function) unary(e *syntax.Unary, target int) {
+	if e.Op == syntax.Length {
+		f.length(e, 0, target)
+		return
+	}
+	op, operand := lua.OP_NOT, f.register(e.Operand)
+	if f.line = e.Line; e.Op == syntax.Negate {
+		op = lua.OP_UNM
+	}
+	f.emit(op, target, operand, 0)
+	f.nameOperands(e.Operand)
+}
+
+func (f *function) length(e *syntax.Unary, plus, target int) {
+	operand := f.operand(e.Operand)
+	f.line = e.Line
+	f.run(&vm.Length{Target: target, Operand: operand, Plus: plus})
+	f.nameOperands(e.Operand)
+}
+
+func (f *function) arithmetic(e *syntax.Binary, target int) {
+	if length, ok := e.Left.(*syntax.Unary); ok && length.Op == syntax.Length && e.Op == syntax.Add && e.Right == syntax.Number(1) {
+		f.length(length, 1, target)
+		return
+	}
+	left, right := f.operand(e.Left), f.operand(e.Right)
+	f.line = e.Line
+	_, isElement := syntax.Bare(e.Left).(*syntax.Index)                                       // which is often a string
+	if step, _ := right.Constant.(vm.Number); step != 0 && e.Op <= syntax.Sub && !isElement { // it cannot give -0
+		f.emit(lua.OP_ADD+int(e.Op), target, f.encode(left), f.encode(right))
+	} else {
+		f.run(&vm.Arithmetic{Target: target, Op: number.Op(e.Op), Left: left, Right: right})
+	}
+	f.nameOperands(e.Left, e.Right)
+}
+
+func (f *function) concat(e *syntax.Binary, target int) {
 	parts := []syntax.Expr{e}
 	for {
 		last, ok := syntax.Bare(parts[len(parts)-1]).(*syntax.Binary)
@@ -231,12 +181,12 @@ func (f *function) concat(e *syntax.Binary) {
 		parts = append(parts[:len(parts)-1], last.Left, last.Right)
 		e = last
 	}
-	base := f.pushConstant(vm.Concat)
-	for _, part := range parts {
-		f.push(part)
+	helper := &vm.Concat{Target: target, Parts: make([]vm.Operand, len(parts))}
+	for i, part := range parts {
+		helper.Parts[i] = f.snapshot(part)
 	}
 	f.line = e.Line
-	f.call(base, len(parts), 1)
+	f.run(helper)
 	f.nameOperands(parts...)
 }
 
@@ -294,17 +244,18 @@ func (f *function) branch(e syntax.Expr, when bool, jumps []int) []int {
 // compare emits the test that skips the next instruction unless e's truth is when.
 func (f *function) compare(e *syntax.Binary, when bool) {
 	left, right := f.operand(e.Left), f.operand(e.Right)
-	switch f.line = e.Line; e.Op {
-	case syntax.Equal, syntax.NotEqual:
-		f.emit(lua.OP_EQ, flag(when == (e.Op == syntax.Equal)), left, right)
-	case syntax.Less:
-		f.emit(lua.OP_LT, flag(when), left, right)
-	case syntax.LessEqual:
-		f.emit(lua.OP_LE, flag(when), left, right)
-	case syntax.Greater:
-		f.emit(lua.OP_LT, flag(when), right, left)
-	default:
-		f.emit(lua.OP_LE, flag(when), right, left)
+	if f.line = e.Line; e.Op <= syntax.NotEqual {
+		f.emit(lua.OP_EQ, flag(when == (e.Op == syntax.Equal)), f.encode(left), f.encode(right))
+		return
+	}
+	if e.Op >= syntax.Greater {
+		left, right = right, left
+	}
+	orEqual := e.Op == syntax.LessEqual || e.Op == syntax.GreaterEqual
+	if numeric(e.Left) || numeric(e.Right) {
+		f.emit(lua.OP_LT+flag(orEqual), flag(when), f.encode(left), f.encode(right))
+	} else {
+		f.run(&vm.Order{Left: left, Right: right, OrEqual: orEqual, When: when})
 	}
 }
 
@@ -315,17 +266,30 @@ func flag(b bool) int {
 	return 0
 }
 
-// closure makes a function in target, which no live register is above.
-func (f *function) closure(tree *syntax.Function, target int) {
+// closure makes a function in target, which no live register is above. If it is
+// declared as a local, that is name.
+func (f *function) closure(tree *syntax.Function, target int, name *syntax.Local) {
+	upvalues := slices.DeleteFunc(tree.Upvalues, func(l *syntax.Local) bool { return l.Constant != 0 })
+	onlyItself := len(upvalues) == 1 && upvalues[0] == name && !name.Assigned
+	if f.once && f.loop == nil && (len(upvalues) == 0 || onlyItself) {
+		// Each run would make one such function, and the same, so they can share it.
+		fn := new(vm.Function)
+		if name != nil {
+			f.remember(name, fn)
+		}
+		fn.Proto = f.compileFunction(tree, nil, false)
+		f.load(target, fn)
+		return
+	}
 	if len(f.inner) >= maxOperand {
 		f.fail("constant table overflow")
 	}
-	f.inner = append(f.inner, f.compileFunction(tree, false))
-	if len(tree.Upvalues) > 0 { // only then can closures pile up outside any table
-		f.callHelper(vm.CountClosure(len(tree.Upvalues)), 0, tree.Line)
+	f.inner = append(f.inner, f.compileFunction(tree, upvalues, false))
+	if len(upvalues) > 0 { // only then can closures pile up outside any table
+		f.run(&vm.CountClosure{Upvalues: len(upvalues)})
 	}
 	f.append(vm.ABx(lua.OP_CLOSURE, target, len(f.inner)-1))
-	for _, local := range tree.Upvalues {
+	for _, local := range upvalues {
 		if index := slices.Index(f.upvalues, local); index >= 0 {
 			f.emit(lua.OP_GETUPVAL, 0, index, 0)
 		} else {

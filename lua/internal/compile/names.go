@@ -11,9 +11,13 @@ func (f *function) nameOperands(operands ...syntax.Expr) {
 	for i, operand := range operands {
 		switch e := blamed(operand).(type) {
 		case *syntax.Local:
-			f.nameOperand(i, kindOf(e, vm.Local), e.Name)
-		case *syntax.Upvalue:
-			f.nameOperand(i, kindOf(e.Local, vm.Upvalue), e.Name)
+			if e.Global {
+				f.nameOperand(i, vm.Global, e.Name)
+			} else {
+				f.nameOperand(i, vm.Local, e.Name)
+			}
+		case syntax.Upvalue:
+			f.nameOperand(i, vm.Upvalue, e.Name)
 		case *syntax.Global:
 			f.nameOperand(i, vm.Global, e.Name)
 		case *syntax.Index:
@@ -31,13 +35,6 @@ func (f *function) nameOperand(operand int, kind vm.NameKind, text string) {
 		return
 	}
 	f.names = append(f.names, vm.Name{PC: int32(len(f.code) - 1), Operand: int16(operand), Kind: kind, Text: text})
-}
-
-func kindOf(local *syntax.Local, kind vm.NameKind) vm.NameKind {
-	if local.Global {
-		return vm.Global
-	}
-	return kind
 }
 
 // blamed returns the part of e that an error names. For "and" and "or", Lua finds

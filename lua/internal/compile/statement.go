@@ -32,7 +32,7 @@ func (f *function) block(block syntax.Block, locals ...*syntax.Local) {
 
 // closeLocals gives closures their own copy of all but the first n locals.
 func (f *function) closeLocals(n int) {
-	if i := slices.IndexFunc(f.locals[n:], func(l *syntax.Local) bool { return l.Captured }); i >= 0 {
+	if i := slices.IndexFunc(f.locals[n:], func(l *syntax.Local) bool { return l.Captured && l.Constant == 0 }); i >= 0 {
 		f.emit(lua.OP_CLOSE, f.locals[n+i].Register, 0, 0)
 	}
 }
@@ -41,13 +41,11 @@ func (f *function) statement(s syntax.Stmt) {
 	top := f.top
 	switch s := s.(type) {
 	case *syntax.Declare:
-		f.pushExactly(len(s.Names), s.Values)
-		f.top = top
-		f.declare(s.Names...)
+		f.localStatement(s)
 		return
 	case *syntax.DeclareFunction:
 		f.declare(s.Name)
-		f.closure(s.Function, s.Name.Register)
+		f.closure(s.Function, s.Name.Register, s.Name)
 		return
 	case *syntax.Call:
 		f.pushValues(s, 0)
@@ -68,6 +66,26 @@ func (f *function) statement(s syntax.Stmt) {
 	f.top = top
 }
 
+func (f *function) localStatement(s *syntax.Declare) {
+	if len(s.Names) == 1 && len(s.Values) == 1 {
+		if tree, ok := s.Values[0].(*syntax.Function); ok {
+			f.declare(s.Names[0])
+			f.closure(tree, s.Names[0].Register, s.Names[0])
+			return
+		}
+	}
+	top := f.top
+	f.pushExactly(len(s.Names), s.Values)
+	f.top = top
+	f.declare(s.Names...)
+	for i, e := range s.Values[:min(len(s.Names), len(s.Values))] {
+		s.Names[i].Numeric = numeric(e)
+		if v, ok := f.known(e); ok {
+			f.remember(s.Names[i], v)
+		}
+	}
+}
+
 func (f *function) ifStatement(s *syntax.If) {
 	var done []int
 	for i, condition := range s.Conditions {
@@ -84,7 +102,7 @@ func (f *function) ifStatement(s *syntax.If) {
 
 func (f *function) loopStatement(s syntax.Stmt) {
 	outer := f.loop
-	f.loop, f.loops = &loop{locals: len(f.locals)}, true
+	f.loop = &loop{locals: len(f.locals)}
 	switch s := s.(type) {
 	case *syntax.While:
 		start := len(f.code)
@@ -104,15 +122,7 @@ func (f *function) loopStatement(s syntax.Stmt) {
 }
 
 // poll ends an iteration of the loop that begins at start.
-func (f *function) poll(start int) {
-	if len(f.code)-start > shortLoop {
-		f.callHelper(vm.Poll, 0, f.line)
-		return
-	}
-	top := f.top
-	f.emit(lua.OP_GETTABLE, f.link, f.link, f.constantOperand(vm.Number(1)))
-	f.top = top
-}
+func (f *function) poll(start int) { f.run(&vm.Poll{Work: f.workSince(start)}) }
 
 func (f *function) repeatLoop(s *syntax.Repeat) {
 	start, outer := len(f.code), len(f.locals)
@@ -127,17 +137,13 @@ func (f *function) repeatLoop(s *syntax.Repeat) {
 }
 
 func (f *function) numericFor(s *syntax.NumericFor) {
-	base, bounds := f.top, []syntax.Expr{s.Start, s.Limit, s.Step}
-	convert := !isNumber(s.Start) || !isNumber(s.Limit) || !isNumber(s.Step)
-	if convert {
-		f.pushConstant(vm.ForBounds)
+	base := f.push(s.Start)
+	f.push(s.Limit)
+	f.push(s.Step)
+	if f.line = s.Line; !isNumber(s.Start) || !isNumber(s.Limit) || !isNumber(s.Step) {
+		f.run(&vm.ForBounds{Base: base})
 	}
-	for _, bound := range bounds {
-		f.push(bound)
-	}
-	if f.line = s.Line; convert {
-		f.call(base, len(bounds), len(bounds))
-	}
+	s.Name.Numeric = true
 	prepare := f.append(vm.ABx(lua.OP_FORPREP, base, 0))
 	start := len(f.code)
 	f.block(s.Body, s.Name)
@@ -157,27 +163,48 @@ func isNumber(e syntax.Expr) bool {
 	return false
 }
 
-// genericFor calls the iterator as any function is called. The machine's own
-// instruction would recurse in Go, where no depth is counted.
 func (f *function) genericFor(s *syntax.GenericFor) {
 	const state = 3 // the iterator, its subject and the control variable
 	base := f.top
 	first := base + state
 	f.pushExactly(state, s.Values)
 	enter := f.jump()
-
 	start := len(f.code)
+
+	if items := f.isCallOf("ipairs", s.Values); len(s.Names) <= 2 && (items || f.isCallOf("pairs", s.Values)) {
+		f.block(s.Body, s.Names...)
+		f.land(enter)
+		f.line = s.Line
+		f.run(&vm.Iteration{Base: base, Variables: len(s.Names), Work: f.workSince(start), Items: items})
+		f.aim(start, f.jump())
+		return
+	}
+
+	// Any other iterator is called as any function is. The machine's own instruction
+	// would recurse in Go, where no depth is counted.
 	f.move(first-1, first)
 	f.block(s.Body, s.Names...)
 	f.poll(start)
-
 	f.land(enter)
+	step := &vm.Call{Base: first, Args: state - 1, Results: len(s.Names)}
 	for i := range state {
-		f.move(f.reserve(1), base+i)
+		step.Copies = append(step.Copies, vm.Copy{From: vm.Operand{Register: base + i}, To: f.reserve(1)})
 	}
 	f.line = s.Line
-	f.call(first, state-1, len(s.Names))
+	f.run(step)
 	f.nameOperand(0, vm.Iterator, "(for generator)")
-	f.emit(lua.OP_EQ, 0, first, f.constantOperand(vm.Nil))
+	f.call(first, step.Args, step.Results)
+	f.nameOperand(0, vm.Iterator, "(for generator)")
+	f.emit(lua.OP_EQ, 0, first, nilOperand)
 	f.aim(start, f.jump())
+}
+
+// isCallOf reports whether a list is one call of a function of the standard library.
+func (f *function) isCallOf(name string, list []syntax.Expr) bool {
+	call, ok := list[0].(*syntax.Call)
+	if !ok || len(list) > 1 || call.Method != "" {
+		return false
+	}
+	callee, ok := f.known(call.Callee)
+	return ok && callee == f.Globals.Get(vm.String(name))
 }

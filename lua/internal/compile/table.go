@@ -1,8 +1,6 @@
 package compile
 
 import (
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/tenon-server/tenon/lua/internal/syntax"
 	"github.com/tenon-server/tenon/lua/internal/vm"
 )
@@ -14,57 +12,64 @@ const (
 	crowded = 100
 )
 
-// table evaluates a constructor. Its values are pushed in runs, and one call of a
-// helper stores each run, so most tables are made and filled in one step.
+// table evaluates a constructor. Its values are gathered in runs, and one helper stores
+// each run, so most tables are made and filled in one step.
 func (f *function) table(e *syntax.Table) {
-	fields, open := e.Fields, false
-	if n := len(fields); n > 0 {
-		open = fields[n-1].Key == nil && multiple(fields[n-1].Value)
+	target, fields, keyed := f.reserve(1), e.Fields, 0
+	if names := fieldNames(fields); len(names) > 0 && f.top+len(names) < crowded {
+		values := make([]vm.Operand, len(fields))
+		for i, field := range fields {
+			values[i] = f.snapshot(field.Value)
+		}
+		f.info.Size += fieldSize * len(names)
+		f.run(vm.NewRecord(target, names, values))
+		return
 	}
-	shape := vm.Constructor{Items: -flag(open)}
+	var rest syntax.Expr
+	if n := len(fields); n > 0 && fields[n-1].Key == nil && multiple(fields[n-1].Value) {
+		fields, rest = fields[:n-1], fields[n-1].Value
+	}
 	for _, field := range fields {
-		shape.Items += flag(field.Key == nil)
-		shape.Keyed += flag(field.Key != nil)
+		keyed += flag(field.Key != nil)
 	}
 
-	for base := f.top; len(fields) > 0 || !shape.Continues; shape.Continues = true {
-		f.top = base + 1
-		if shape.Continues {
-			f.move(f.reserve(1), base)
-		}
-		load := f.append(vm.ABx(lua.OP_LOADK, base, 0)) // of the helper, once the run is known
-		shape.Fields = nil
-		items, args, line := 0, 0, e.Line
-		for len(fields) > 0 && len(shape.Fields) < longRun && (f.top < crowded || len(shape.Fields) == 0) {
-			field := fields[0]
-			if fields = fields[1:]; open && len(fields) == 0 {
-				args = f.pushAll(field.Value)
-				break
+	next := vm.Constructor{Target: target, Items: len(fields) - keyed, Keyed: keyed}
+	for ; len(fields) > 0 || rest != nil || !next.Continues; next.Continues = true {
+		run, line := next, e.Line
+		run.Fields = make([]vm.Initializer, 0, min(len(fields), longRun))
+		f.top = target + 1
+		hasRoom := func() bool { return len(run.Fields) < longRun && (f.top < crowded || len(run.Fields) == 0) }
+		for ; len(fields) > 0 && hasRoom(); fields = fields[1:] {
+			var key *vm.Operand
+			if fields[0].Key == nil {
+				next.Offset++
+			} else {
+				key = new(f.snapshot(fields[0].Key))
+				if _, isName := fields[0].Key.(syntax.String); !isName {
+					line = fields[0].Line
+				}
 			}
-			key := f.pushField(field)
-			shape.Fields = append(shape.Fields, key)
-			if items += flag(key == vm.Item); key == vm.Computed {
-				line = field.Line
-			}
+			run.Fields = append(run.Fields, vm.Initializer{Key: key, Value: f.snapshot(fields[0].Value)})
 		}
-		if args != vm.All {
-			args = f.top - base - 1
+		if len(fields) == 0 && rest != nil && hasRoom() {
+			run.Rest = f.top
+			f.pushValues(rest, vm.All)
+			rest = nil
 		}
-		f.code[load] |= uint32(f.constant(shape.Helper()))
 		f.line = line
-		f.call(base, args, 1)
-		shape.Offset += items
+		f.run(&run)
 	}
 }
 
-func (f *function) pushField(field syntax.Field) *vm.Key {
-	key := vm.Item
-	if name, ok := field.Key.(syntax.String); ok {
-		key = vm.NewKey(string(name))
-	} else if field.Key != nil {
-		key = vm.Computed
-		f.push(field.Key)
+// fieldNames returns the keys of fields, if all are names.
+func fieldNames(fields []syntax.Field) []string {
+	var names []string
+	for _, field := range fields {
+		name, ok := field.Key.(syntax.String)
+		if !ok {
+			return nil
+		}
+		names = append(names, string(name))
 	}
-	f.push(field.Value)
-	return key
+	return names
 }

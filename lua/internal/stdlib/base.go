@@ -115,21 +115,12 @@ func iterate(step vm.Native, first vm.Value) vm.Native {
 }
 
 func next(t *vm.Thread) int {
-	key, v := entryAfter(t, t.TableArg(1), t.Arg(2))
+	key, v := t.EntryAfter(t.TableArg(1), t.Arg(2), &t.Cursor)
 	if t.Push(key); vm.IsNil(key) {
 		return 1
 	}
 	t.Push(v)
 	return 2
-}
-
-func entryAfter(t *vm.Thread, table *vm.Table, previous vm.Value) (key, v vm.Value) {
-	position, ok := table.After(previous, t.Cursor)
-	if !ok {
-		t.Fault("invalid key to 'next'")
-	}
-	key, v, t.Cursor = table.Next(t.Machine, position)
-	return key, v
 }
 
 func nextItem(t *vm.Thread) int {

@@ -8,7 +8,6 @@ var coroutineFunctions = map[string]vm.Native{
 	"running": running,
 	"status":  func(t *vm.Thread) int { return t.ReturnString(string(coroutineArg(t).Status())) },
 	"wrap":    wrap,
-	"yield":   (*vm.Thread).Yield,
 }
 
 func newCoroutine(t *vm.Thread) *vm.Thread {

@@ -47,6 +47,7 @@ func loadText(t *vm.Thread, source, name string) int {
 	result, err := compile.Compile(source, compile.Options{
 		Options: syntax.Options{Line: 1, Progress: func() { t.Reserve(bytesPerToken * syntax.ProgressTokens) }},
 		Source:  name,
+		Realm:   t.Realm,
 		Globals: t.Realm.Globals,
 	})
 	t.Unpin()

@@ -19,14 +19,14 @@ func Globals() []vm.Entry {
 		vm.Entry{Name: "string", Value: stringLibrary.Value()},
 		vm.Entry{Name: "table", Value: library(tableFunctions).Value()},
 		vm.Entry{Name: "math", Value: mathLibrary().Value()},
-		vm.Entry{Name: "coroutine", Value: library(coroutineFunctions).Value()},
+		vm.Entry{Name: "coroutine", Value: library(coroutineFunctions, vm.Entry{Name: "yield", Value: vm.Yield}).Value()},
 		vm.Entry{Name: "bit", Value: library(bitFunctions).Value()},
 		vm.Entry{Name: "os", Value: library(map[string]vm.Native{"clock": clock}).Value()},
 	)
 }
 
-func library(functions map[string]vm.Native) *vm.Table {
-	return vm.NewReadOnly(nil, vm.Natives(functions)...)
+func library(functions map[string]vm.Native, others ...vm.Entry) *vm.Table {
+	return vm.NewReadOnly(nil, append(vm.Natives(functions), others...)...)
 }
 
 var started = time.Now()

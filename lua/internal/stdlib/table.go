@@ -59,7 +59,8 @@ func tableConcat(t *vm.Thread) int {
 
 func forEach(t *vm.Thread) int {
 	table, visit := t.TableArg(1), t.FunctionArg(2)
-	for key, v := entryAfter(t, table, vm.Nil); !vm.IsNil(key); key, v = entryAfter(t, table, key) {
+	position := 0
+	for key, v := t.EntryAfter(table, vm.Nil, &position); !vm.IsNil(key); key, v = t.EntryAfter(table, key, &position) {
 		if result := t.Apply(visit, key, v); !vm.IsNil(result) {
 			return t.Return(result)
 		}

@@ -21,10 +21,17 @@ type Local struct {
 	Captured bool
 	// Used reports that any expression names the variable.
 	Used bool
+	// Assigned reports that a statement other than its declaration sets the variable.
+	Assigned bool
 	// Global marks one of Options.Params.
 	Global bool
-	// Register is for the compiler to fill in.
+
+	// The rest is for the compiler to fill in.
 	Register int
+	// Constant is one more than the index of the variable's value, if that is known.
+	Constant int
+	// Numeric reports that the variable starts as a number.
+	Numeric bool
 }
 
 // Block is a list of statements.
@@ -48,10 +55,7 @@ type (
 	Varargs struct{}
 
 	// Upvalue is a local of an enclosing function.
-	Upvalue struct {
-		*Local
-		Index int
-	}
+	Upvalue struct{ *Local }
 	// Global is a name that is not a local.
 	Global struct {
 		Name string
@@ -184,7 +188,7 @@ func (Number) expr()    {}
 func (String) expr()    {}
 func (Varargs) expr()   {}
 func (*Local) expr()    {}
-func (*Upvalue) expr()  {}
+func (Upvalue) expr()   {}
 func (*Global) expr()   {}
 func (*Index) expr()    {}
 func (*Call) expr()     {}

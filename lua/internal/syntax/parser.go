@@ -19,8 +19,8 @@ const (
 type Options struct {
 	// Line is the number of the first line.
 	Line int
-	// Params are globals that the chunk receives as its parameters, because a
-	// register is much faster to read. The chunk cannot assign to them.
+	// Params are globals that the chunk's top level also receives as its parameters,
+	// because a register is faster to read. It cannot assign to them.
 	Params []string
 	// Progress, if set, is called after every ProgressTokens tokens.
 	Progress func()
@@ -157,32 +157,25 @@ func (p *parser) declare(locals ...*Local) { p.scope.locals = append(p.scope.loc
 
 // resolve finds the local that a name means in s, and makes it an upvalue of the
 // functions in between. It returns nil for a global.
-func (p *parser) resolve(s *scope, name string) (local *Local, upvalue int) {
+func (p *parser) resolve(s *scope, name string) (local *Local, upvalue bool) {
 	for _, local := range slices.Backward(s.locals) {
 		if local.Name == name {
 			local.Used = true
-			return local, -1
+			return local, false
 		}
 	}
 	if s.outer == nil {
-		return nil, -1
+		return nil, false
 	}
-	if local, _ = p.resolve(s.outer, name); local == nil {
-		return nil, -1
+	if local, _ = p.resolve(s.outer, name); local == nil || local.Global {
+		return nil, false
 	}
-	if upvalue = slices.Index(s.function.Upvalues, local); upvalue >= 0 {
-		return local, upvalue
+	if !slices.Contains(s.function.Upvalues, local) {
+		local.Captured = true
+		s.function.Upvalues = append(s.function.Upvalues, local)
+		p.checkLimit(s, len(s.function.Upvalues), maxUpvalues, "upvalues")
 	}
-	local.Captured = true
-	s.function.Upvalues = append(s.function.Upvalues, local)
-	counted := 0
-	for _, captured := range s.function.Upvalues {
-		if !captured.Global {
-			counted++
-		}
-	}
-	p.checkLimit(s, counted, maxUpvalues, "upvalues")
-	return local, len(s.function.Upvalues) - 1
+	return local, true
 }
 
 func (p *parser) variable() Expr {
@@ -190,8 +183,8 @@ func (p *parser) variable() Expr {
 	switch local, upvalue := p.resolve(p.scope, name); {
 	case local == nil:
 		return &Global{name, p.lastLine}
-	case upvalue >= 0:
-		return &Upvalue{local, upvalue}
+	case upvalue:
+		return Upvalue{local}
 	default:
 		return local
 	}

@@ -81,12 +81,7 @@ func (p *parser) statement() Stmt {
 func (p *parser) assignment(target Expr) Stmt {
 	assign := &Assign{}
 	for {
-		switch target.(type) {
-		case *Local, *Upvalue, *Global, *Index:
-			assign.Targets = append(assign.Targets, target)
-		default:
-			p.fail("syntax error")
-		}
+		assign.Targets = append(assign.Targets, p.assigned(target))
 		if !p.accept(",") {
 			break
 		}
@@ -97,6 +92,20 @@ func (p *parser) assignment(target Expr) Stmt {
 	assign.Values = p.expressions()
 	assign.Line = p.lastLine
 	return assign
+}
+
+// assigned checks that e can be assigned to, and notes that it is.
+func (p *parser) assigned(e Expr) Expr {
+	switch e := e.(type) {
+	case *Local:
+		e.Assigned = true
+	case Upvalue:
+		e.Assigned = true
+	case *Global, *Index:
+	default:
+		p.fail("syntax error")
+	}
+	return e
 }
 
 func (p *parser) localStatement() Stmt {
@@ -125,7 +134,7 @@ func (p *parser) functionStatement(line int) Stmt {
 	if method {
 		target = p.field(target)
 	}
-	return &Assign{[]Expr{target}, []Expr{p.function(line, method)}, line}
+	return &Assign{[]Expr{p.assigned(target)}, []Expr{p.function(line, method)}, line}
 }
 
 func (p *parser) ifStatement(line int) Stmt {

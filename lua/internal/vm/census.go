@@ -157,7 +157,7 @@ func (c *census) visitString(s string) {
 }
 
 func (c *census) visitFunction(fn *Function) {
-	if fn.Env == c.token || fn.Env == helperMark || fn.IsG && len(fn.Upvalues) == 0 {
+	if fn.Env == c.token || fn.Env == fallbackMark || fn.IsG && len(fn.Upvalues) == 0 {
 		return // seen already, or shared by every machine
 	}
 	fn.Env = c.token

@@ -60,7 +60,7 @@ func (t *Thread) Resume(co *Thread, args int) *Failure {
 	if t.depth >= maxDepth {
 		return &Failure{Value: String("C stack overflow")}
 	}
-	t.Work(enterWork)
+	t.Work(callWork)
 	if co.started && co.frames.Sp() == 0 { // it ended in "return coroutine.yield()"
 		co.status = Dead
 		return nil
@@ -70,13 +70,14 @@ func (t *Thread) Resume(co *Thread, args int) *Failure {
 		t.status = Normal
 	}
 	co.Machine, co.resumer, co.status, co.state.Parent = t.Machine, t, Running, t.state
-	t.current = co
+	t.current, t.Realm.thread = co, co
 	t.depth++
 
 	err := co.protect(0, func(co *Thread) { co.proceed(args) })
 
 	t.depth--
-	t.current, t.status, co.resumer, co.status = t, status, nil, Suspended
+	t.current, t.Realm.thread = t, t
+	t.status, co.resumer, co.status = status, nil, Suspended
 	if err != nil || co.state.Dead {
 		co.status = Dead
 		co.truncate(0)
@@ -113,12 +114,12 @@ func (t *Thread) proceed(args int) {
 	t.state.Call(args, All)
 }
 
-// Yield suspends the coroutine, and hands Args to its resumer. A Native returns
-// the result.
-func (t *Thread) Yield() int {
+// Yield is coroutine.yield. Only the virtual machine's own call can leave a
+// coroutine, which it does on a negative result.
+var Yield = NewFunction(func(t *Thread) int {
 	if t.resumer == nil || t.boundaries > 0 {
 		t.Fault("attempt to yield across metamethod/C-call boundary")
 	}
 	t.wanted = t.layout.currentFrame.NRet
 	return -1
-}
+})

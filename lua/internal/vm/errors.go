@@ -72,11 +72,11 @@ func (t *Thread) typeError(action string, v Value, operand int) {
 var tailCall = &frame{Fn: &Function{IsG: true}}
 
 // level returns the frame of the running function for 0, of its caller for 1, and
-// so on, or nil. Helpers do not count.
+// so on, or nil. Fallbacks do not count.
 func (t *Thread) level(n int) *frame {
 	for f := t.layout.currentFrame; f != nil; f = f.Parent {
 		switch {
-		case f.Fn.Env == helperMark:
+		case f.Fn.Env == fallbackMark:
 			continue
 		case n == 0:
 			return f

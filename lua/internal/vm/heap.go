@@ -85,9 +85,7 @@ func (m *Machine) Bytes(b []byte) Value { return m.String(viewString(b)) }
 
 // box makes a Value of bytes that are counted already, and will not change.
 func (m *Machine) box(text []byte) Value {
-	if len(text) > m.longest {
-		m.noteLongest(len(text))
-	}
+	m.longest = max(m.longest, len(text))
 	m.budget -= stringSize
 	if len(text) <= 1<<10 { // the arena would keep a long one alive
 		if box := m.arena.strings.take(1); box != nil {
@@ -109,7 +107,6 @@ func (m *Machine) bytes(n int) []byte {
 
 // appendString is append, with polls if s is long.
 func (m *Machine) appendString(dst []byte, s string) []byte {
-	const piece = 256 << 10
 	for ; len(s) > piece; s = s[piece:] {
 		dst = append(dst, s[:piece]...)
 		m.Work(piece)

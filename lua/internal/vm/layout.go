@@ -108,6 +108,12 @@ func viewString(bytes []byte) string { return unsafe.String(unsafe.SliceData(byt
 // ViewBytes returns s as bytes, which must not be changed.
 func ViewBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
+// identical reports whether one value is a copy of the other, without looking at
+// what they point to.
+func identical(a, b Value) bool {
+	return *(*[2]unsafe.Pointer)(unsafe.Pointer(&a)) == *(*[2]unsafe.Pointer)(unsafe.Pointer(&b))
+}
+
 // address identifies a table, function or thread.
 func address(v Value) uintptr {
 	if v == Null {

@@ -36,3 +36,29 @@ func TestLayout(t *testing.T) {
 		}
 	}
 }
+
+type typeCounter struct {
+	site
+	calls int
+}
+
+func (c *typeCounter) Type() outcome {
+	c.calls++
+	return [...]outcome{proceed, skipNext}[c.calls%2]
+}
+
+func TestComparisonAsksForTypeOnce(t *testing.T) {
+	const constant = 1 << 8
+	counter, state := new(typeCounter), lua.NewState(lua.Options{SkipOpenLibs: true})
+	fn := &Function{Proto: &lua.FunctionProto{NumUsedRegisters: 1, Constants: []Value{Nil, counter}, Code: []uint32{
+		ABC(lua.OP_EQ, 0, constant|1, constant|0),
+		ABC(lua.OP_LOADBOOL, 0, 1, 0),
+		ABC(lua.OP_RETURN, 0, 2, 0),
+	}}}
+	for i, want := range []Value{Nil, True} {
+		state.Push(fn)
+		if state.Call(0, 1); state.Get(-1) != want || counter.calls != i+1 {
+			t.Errorf("run %d gave %v, after %d calls of Type", i+1, state.Get(-1), counter.calls)
+		}
+	}
+}

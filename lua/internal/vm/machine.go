@@ -9,7 +9,8 @@ type Meter interface {
 	Stop(reason error) error
 }
 
-// Realm is what one library, or one run of a script, can see and change.
+// Realm is what one library, or one run of a script, can see and change. Code is
+// compiled for one realm, and runs in no other.
 type Realm struct {
 	// Globals is read-only.
 	Globals *Table
@@ -19,9 +20,10 @@ type Realm struct {
 	Transient bool
 	Settings
 
-	live      int // bytes reachable from Roots at the last census
-	fresh     int // bytes allocated by calls since then
-	longest   int // a bound on the length of its strings
+	thread    *Thread // that runs its code now
+	live      int     // bytes reachable from Roots at the last census
+	fresh     int     // bytes allocated by calls since then
+	longest   int     // a bound on the length of its strings
 	overgrown bool
 	static    bool // Roots reached no table or thread that can change
 }
@@ -38,6 +40,9 @@ type Settings struct {
 
 // Memory returns the bytes that the realm was last found to hold.
 func (r *Realm) Memory() int { return r.live }
+
+// Running reports whether a call in the realm is open.
+func (r *Realm) Running() bool { return r.thread != nil }
 
 // Overgrown reports that a call ran out of memory mostly because of what the realm
 // keeps between calls.
@@ -62,14 +67,16 @@ type Machine struct {
 
 	fuel    int
 	paused  bool // nothing may poll or stop
-	chain   *pollChain
-	longest int // of the call's strings
+	longest int  // of the call's strings
 	account
 
 	arena, ownArena *arena
 	numbers         slab[Number]
 	buffers         []*Buffer
 	openBuffers     int
+	scratch         [256]byte
+	// natives are the frames of the functions that Call helpers run, by depth.
+	natives [maxDepth + 1]frame
 }
 
 // NewMachine returns a machine whose strings have the given metatable. A
@@ -79,8 +86,6 @@ func NewMachine(stringMeta *Table, longLived bool) *Machine {
 	if longLived {
 		m.ownArena = newArena()
 	}
-	m.chain = new(pollChain)
-	m.chain.join()
 	return m
 }
 
@@ -98,15 +103,15 @@ func (m *Machine) Run(meter Meter, realm *Realm, body func(*Thread)) error {
 	if !realm.Transient {
 		m.arena = noArena
 	}
-	if realm.longest > m.longest {
-		m.noteLongest(realm.longest)
-	}
+	m.longest = max(m.longest, realm.longest)
 	m.live += realm.live
 	m.fresh += realm.fresh
 
-	t := m.current
+	t, interrupted := m.current, realm.thread
 	top := t.regs.top
+	realm.thread = t
 	err := t.protect(top, body)
+	realm.thread = interrupted
 	t.truncate(top)
 	if !realm.Transient {
 		realm.longest = max(realm.longest, m.longest)
@@ -137,9 +142,7 @@ func (m *Machine) end() {
 	// Old frames still point at their closures, and the registers never shrink.
 	if m.total() > 8<<20 || len(m.current.regs.array) > 1<<18 {
 		m.current = nil
-	}
-	if m.chain.cut {
-		m.chain.join()
+		clear(m.natives[:])
 	}
 	if m.longLived {
 		if m.total() > arenaLimit {

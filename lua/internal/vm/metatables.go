@@ -16,21 +16,28 @@ var (
 	objectMetatable = new(lua.LTable)
 	// callableMetatable calls __call from Lua, so that it can recurse and yield.
 	callableMetatable = new(lua.LTable)
-	// linkMetatable belongs to the links of a pollChain.
-	linkMetatable = new(lua.LTable)
 )
+
+// fallbackMark is the Env of a function of those metatables. It is no level of an
+// error, and its operands are named by its caller.
+var fallbackMark = new(lua.LTable)
+
+func fallback(native Native) *Function {
+	fn := NewFunction(native)
+	fn.Env = fallbackMark
+	return fn
+}
 
 func init() {
 	events := map[*Key]Value{
-		indexEvent:    Index,
-		newIndexEvent: SetIndex,
-		callEvent:     helper(callObject),
-		negateEvent:   helper(func(t *Thread) int { return t.Return(t.negate(t.Arg(1))) }),
-		lessEvent:     helper(func(t *Thread) int { return t.Return(Bool(t.Less(t.Arg(1), t.Arg(2)))) }),
-		atMostEvent:   helper(func(t *Thread) int { return t.Return(Bool(t.atMost(t.Arg(1), t.Arg(2)))) }),
+		indexEvent:  fallback(func(t *Thread) int { return t.Return(t.Index(t.Arg(1), t.Arg(2))) }),
+		callEvent:   fallback(callObject),
+		negateEvent: fallback(func(t *Thread) int { return t.Return(t.negate(t.Arg(1))) }),
+		lessEvent:   fallback(func(t *Thread) int { return t.Return(Bool(t.Less(t.Arg(1), t.Arg(2)))) }),
+		atMostEvent: fallback(func(t *Thread) int { return t.Return(Bool(t.atMost(t.Arg(1), t.Arg(2)))) }),
 	}
-	for op, event := range arithmeticEvents {
-		events[event] = arithmeticHelper(number.Op(op))
+	for _, op := range []number.Op{number.Add, number.Subtract} {
+		events[arithmeticEvents[op]] = fallback(func(t *Thread) int { return t.Return(t.arithmetic(op, t.Arg(1), t.Arg(2))) })
 	}
 	fill := func(metatable *lua.LTable) {
 		metatable.Metatable = Nil
@@ -39,16 +46,13 @@ func init() {
 		}
 	}
 	fill(plainMetatable)
-	events[equalEvent] = helper(func(t *Thread) int {
+	events[equalEvent] = fallback(func(t *Thread) int {
 		equal, _ := t.compareObjects(t.Arg(1), t.Arg(2), equalEvent)
 		return t.Return(Bool(equal))
 	})
 	fill(objectMetatable)
 	events[callEvent] = callFromLua()
 	fill(callableMetatable)
-
-	events = map[*Key]Value{indexEvent: Poll}
-	fill(linkMetatable)
 }
 
 func (t *Thread) callHandler(object Value, operand int) Value {
@@ -81,12 +85,12 @@ func callFromLua() *Function {
 		ABC(lua.OP_CALL, 1, 0, 0),
 		ABC(lua.OP_RETURN, 1, 0, 0),
 	}
-	return &Function{Env: helperMark, Proto: &lua.FunctionProto{
+	return &Function{Env: fallbackMark, Proto: &lua.FunctionProto{
 		NumParameters:      1,
 		NumUsedRegisters:   2,
 		IsVarArg:           lua.VarArgIsVarArg,
 		Code:               code,
 		DbgSourcePositions: make([]int, len(code)),
-		Constants:          []Value{helper(func(t *Thread) int { return t.Return(t.callHandler(t.Arg(1), 0)) })},
+		Constants:          []Value{fallback(func(t *Thread) int { return t.Return(t.callHandler(t.Arg(1), 0)) })},
 	}}
 }

@@ -171,10 +171,10 @@ func (t *Table) All(m *Machine) iter.Seq2[Value, Value] {
 	}
 }
 
-// After returns the position that follows a key, or false if the table never
+// after returns the position that follows a key, or false if the table never
 // had that key. A right guess saves hashing the key.
-func (t *Table) After(key Value, guess int) (position int, ok bool) {
-	if i := guess - len(t.array) - 1; uint(i) < uint(len(t.nodes)) && t.nodes[i].key == key {
+func (t *Table) after(m *Machine, key Value, guess int) (position int, ok bool) {
+	if i := guess - len(t.array) - 1; uint(i) < uint(len(t.nodes)) && identical(t.nodes[i].key, key) {
 		return guess, true
 	}
 	if IsNil(key) {
@@ -183,6 +183,7 @@ func (t *Table) After(key Value, guess int) (position int, ok bool) {
 	if i := t.arrayIndex(key); i >= 0 {
 		return i + 1, true
 	}
+	m.Work(max(textLength(key), 0))
 	i := t.find(key)
 	return len(t.array) + i + 1, i >= 0
 }

@@ -158,10 +158,32 @@ func (t *Thread) Pop() Value {
 // SetCount drops the values of Args after the first n, or adds nils.
 func (t *Thread) SetCount(n int) { t.state.SetTop(n) }
 
+func (t *Thread) setTop(top int) {
+	if top > t.regs.top {
+		t.extend(top)
+	} else {
+		t.truncate(top)
+	}
+}
+
+// extend raises the top. The caller writes the new registers before they are read.
+func (t *Thread) extend(top int) {
+	if top > len(t.regs.array) {
+		t.grow(top)
+	}
+	t.regs.top = top
+}
+
+func (t *Thread) grow(size int) {
+	for t.regs.top < size {
+		t.state.Push(Nil)
+	}
+}
+
+// truncate lowers the top. There are seldom enough registers to pay for clear.
 func (t *Thread) truncate(top int) {
-	if top < t.regs.top {
-		clear(t.regs.array[top:t.regs.top])
-		t.regs.top = top
+	for regs := t.regs; regs.top > top; regs.top-- {
+		regs.array[regs.top-1] = nil
 	}
 }
 
@@ -189,10 +211,12 @@ func (t *Thread) Call(args, results int) {
 	if callee := t.Peek(args + 1); !isFunction(callee) {
 		t.callHandler(callee, unnamed)
 	}
-	t.Work(callWork)
+	t.tick(callWork)
+	caller := t.layout.currentFrame
 	t.depth++
 	t.boundaries++
 	t.state.Call(args, results)
+	t.layout.currentFrame = caller // which the library does not know of, if it is among natives
 	t.boundaries--
 	t.depth--
 }

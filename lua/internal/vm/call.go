@@ -1,0 +1,71 @@
+package vm
+
+// Call puts the constants and locals among a call's arguments in their places. If the
+// function is written in Go, it also runs it, and skips the machine's own call, which
+// is the next instruction.
+type Call struct {
+	site
+	// Base is the function's register, and that of the first result.
+	Base   int
+	Copies []Copy
+	// Args and Results are counts, or All.
+	Args, Results int
+}
+
+// Copy is a function or an argument that is not in its register yet.
+type Copy struct {
+	From Operand
+	To   int
+}
+
+// Type implements Helper.
+func (h *Call) Type() outcome {
+	t := h.realm.thread
+	t.tick(callWork)
+	caller, regs := t.layout.currentFrame, t.regs
+	base := caller.LocalBase + h.Base
+	if h.Args != All {
+		t.setTop(base + 1 + h.Args)
+	}
+	registers := regs.array[caller.LocalBase:]
+	for i := range h.Copies {
+		registers[h.Copies[i].To] = h.Copies[i].From.in(registers)
+	}
+	fn, ok := registers[h.Base].(*Function)
+	if !ok || !fn.IsG || fn == Yield {
+		return proceed
+	}
+
+	callee := &t.natives[t.depth]
+	callee.Fn, callee.Parent, callee.LocalBase, callee.NRet = fn, caller, base+1, h.Results
+	t.layout.currentFrame = callee
+	count := fn.GFunction(t.state)
+	t.layout.currentFrame = caller
+	t.moveResults(base, count, h.Results)
+	return skipNext
+}
+
+// moveResults puts the last count values at base, cut or padded to the number wanted.
+func (t *Thread) moveResults(base, count, wanted int) {
+	if wanted == All {
+		wanted = count
+	}
+	regs := t.regs
+	count, first := min(count, wanted), regs.top-count
+	for i := range count {
+		regs.array[base+i] = regs.array[first+i]
+	}
+	t.truncate(base + count)
+	for range wanted - count {
+		t.Push(Nil)
+	}
+}
+
+// ArgTable is the function that makes the table "arg" of a vararg function.
+var ArgTable = NewFunction(func(t *Thread) int {
+	count := t.Count()
+	table := t.NewTable(count, 1)
+	copy(table.array, t.Args())
+	table.Set(t.Machine, String("n"), t.Int(count))
+	return t.Return(table.Value())
+})
