@@ -23,10 +23,17 @@ func Parse(text string) (float64, bool) {
 	if n, length := leadingDigits(text); length == len(text) && length > 0 {
 		return float64(n), true
 	}
-	text = strings.TrimLeft(text, spaces)
+	text = skipSpaces(text)
 	f, length := ParsePrefix(text)
-	rest := strings.TrimLeft(text[length:], spaces)
+	rest := skipSpaces(text[length:])
 	return f, length > 0 && (rest == "" || rest[0] == 0)
+}
+
+func skipSpaces(text string) string {
+	for text != "" && (text[0] == ' ' || '\t' <= text[0] && text[0] <= '\r') {
+		text = text[1:]
+	}
+	return text
 }
 
 // leadingDigits reads as many decimal digits as a float holds exactly.
@@ -151,7 +158,7 @@ func DigitValue(c byte) int {
 }
 
 func hasPrefixFold(text, prefix string) bool {
-	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+	return len(text) >= len(prefix) && text[0]|0x20 == prefix[0] && strings.EqualFold(text[:len(prefix)], prefix)
 }
 
 // ParseInBase is strtoul, for the whole of text.
@@ -203,6 +210,18 @@ func Uint64(f float64) uint64 {
 func Append(dst []byte, f float64) []byte {
 	if n := int64(f); float64(n) == f && n != 0 && -1e14 < n && n < 1e14 {
 		return strconv.AppendInt(dst, n, 10)
+	}
+	// A price or the like. Its digits read back as f, so they are also the nearest 14.
+	const scale = 10_000
+	if n := int64(math.Abs(f)*scale + 0.5); 0 < n && n < 1e14 && float64(n)/scale == math.Abs(f) {
+		if f < 0 {
+			dst = append(dst, '-')
+		}
+		dst = append(strconv.AppendInt(dst, n/scale, 10), '.')
+		for fraction := n % scale; fraction > 0; fraction = fraction * 10 % scale {
+			dst = append(dst, '0'+byte(fraction*10/scale))
+		}
+		return dst
 	}
 	return AppendFormat(dst, f, 'g', Digits, false)
 }

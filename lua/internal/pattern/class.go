@@ -10,38 +10,68 @@ func (m *Matcher) classAt(p int) string {
 			m.Thread.Errorf("malformed pattern (ends with '%%')")
 		}
 	case '[':
-		if at(m.Pattern, end) == '^' {
-			end++
-		}
-		for first := end; end == first || at(m.Pattern, end) != ']'; end++ { // the first may be "]"
-			if m.Thread.Work(2); end >= len(m.Pattern) {
-				m.Thread.Errorf("malformed pattern (missing ']')")
-			}
-			if m.Pattern[end] == '%' {
-				end++
-			}
-		}
-		end++
+		end = m.setEnd(end)
 	}
 	return m.Pattern[p:end]
 }
 
+// setEnd returns the index after the set whose members start at index p.
+func (m *Matcher) setEnd(p int) int {
+	if at(m.Pattern, p) == '^' {
+		p++
+	}
+	for first := p; p == first || at(m.Pattern, p) != ']'; p++ { // the first may be "]"
+		if m.Thread.Work(2); p >= len(m.Pattern) {
+			m.Thread.Errorf("malformed pattern (missing ']')")
+		}
+		if m.Pattern[p] == '%' {
+			p++
+		}
+	}
+	return p + 1
+}
+
 // accepts reports whether the subject has a character of a class at index s.
 func (m *Matcher) accepts(class string, s int) bool {
-	if s >= len(m.Subject) {
-		return false
+	return s < len(m.Subject) && span(class, m.Subject[s:s+1], true) == 1
+}
+
+// skip returns the first index from s on whose character is outside a class, or with
+// inside false, in it.
+func (m *Matcher) skip(class string, s int, inside bool) int {
+	window := 1 + (64<<10)/len(class)
+	for {
+		n := span(class, m.Subject[s:min(s+window, len(m.Subject))], inside)
+		m.Thread.Work(2 * n * len(class))
+		if s += n; n < window {
+			return s
+		}
 	}
-	m.Thread.Work(4 * len(class))
-	switch c := m.Subject[s]; class[0] {
+}
+
+// span returns how many characters at the start of text are inside a class, or outside.
+func span(class, text string, inside bool) int {
+	n := 0
+	switch class[0] {
 	case '.':
-		return true
+		if inside {
+			return len(text)
+		}
 	case '%':
-		return inEscape(class[1], c)
+		members := &escapes[class[1]]
+		for n < len(text) && members.has(text[n]) == inside {
+			n++
+		}
 	case '[':
-		return inSet(class, c)
+		for n < len(text) && inSet(class, text[n]) == inside {
+			n++
+		}
 	default:
-		return class[0] == c
+		for n < len(text) && (text[n] == class[0]) == inside {
+			n++
+		}
 	}
+	return n
 }
 
 func inSet(set string, c byte) bool {
@@ -54,7 +84,7 @@ func inSet(set string, c byte) bool {
 		switch {
 		case members[i] == '%':
 			i++
-			found = inEscape(set[len(set)-1-len(members)+i], c) // which may be the bracket
+			found = escapes[set[len(set)-1-len(members)+i]].has(c) // which may be the bracket
 		case i+2 < len(members) && members[i+1] == '-':
 			found = members[i] <= c && c <= members[i+2]
 			i += 2
@@ -67,6 +97,23 @@ func inSet(set string, c byte) bool {
 	}
 	return !inside
 }
+
+// byteSet has a bit for each byte.
+type byteSet [4]uint64
+
+func (s *byteSet) has(c byte) bool { return s[c>>6]>>(c&63)&1 == 1 }
+
+// escapes is inEscape as a table.
+var escapes = func() (sets [256]byteSet) {
+	for name := range sets {
+		for c := range 256 {
+			if inEscape(byte(name), byte(c)) {
+				sets[name][c>>6] |= 1 << (c & 63)
+			}
+		}
+	}
+	return sets
+}()
 
 // inEscape reports whether "%name" matches c, in the C locale.
 func inEscape(name, c byte) bool {

@@ -37,7 +37,15 @@ type Matcher struct {
 }
 
 // IsPlain reports whether a pattern has no special character.
-func IsPlain(pattern string) bool { return !strings.ContainsAny(pattern, "^$*+?.([%-") }
+func IsPlain(pattern string) bool {
+	for i := range len(pattern) {
+		switch pattern[i] {
+		case '^', '$', '*', '+', '?', '.', '(', '[', '%', '-':
+			return false
+		}
+	}
+	return true
+}
 
 // SetPattern sets Pattern and Anchored from a script's pattern.
 func (m *Matcher) SetPattern(pattern string) {
@@ -55,8 +63,8 @@ func (m *Matcher) Find(from int) (start, end int) {
 	}
 	first := m.requiredFirst()
 	for start = from; start <= len(m.Subject); start++ {
-		if first != "" && !m.accepts(first, start) {
-			continue
+		if first != "" {
+			start = m.skip(first, start, false)
 		}
 		if end = m.match(start, 0); end != NoMatch {
 			return start, end
@@ -173,12 +181,9 @@ func (m *Matcher) match(s, p int) int {
 }
 
 func (m *Matcher) greedy(s int, class string, atLeast, p int) int {
-	last := s
-	if class == "." {
-		last = len(m.Subject)
-	}
-	for m.accepts(class, last) {
-		last++
+	last := len(m.Subject)
+	if class != "." {
+		last = m.skip(class, s, true)
 	}
 	for ; last >= s+atLeast; last-- {
 		if end := m.recurse(last, p); end != NoMatch {
@@ -190,6 +195,7 @@ func (m *Matcher) greedy(s int, class string, atLeast, p int) int {
 
 func (m *Matcher) lazy(s int, class string, p int) int {
 	for ; ; s++ {
+		m.Thread.Work(4 * len(class))
 		if end := m.recurse(s, p); end != NoMatch || !m.accepts(class, s) {
 			return end
 		}

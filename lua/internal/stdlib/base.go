@@ -44,12 +44,11 @@ var (
 
 // ToString is the function tostring. A __tostring may make it return any value.
 func ToString(t *vm.Thread, v vm.Value) vm.Value {
-	switch v.(type) {
+	switch n := v.(type) {
 	case vm.String:
 		return v
 	case vm.Number:
-		text, _ := t.ToString(v)
-		return t.Machine.String(text)
+		return t.NumberText(n)
 	}
 	if handler := t.Metamethod(v, toStringEvent); !vm.IsNil(handler) {
 		return t.Apply(handler, v)
@@ -58,7 +57,10 @@ func ToString(t *vm.Thread, v vm.Value) vm.Value {
 }
 
 func toNumber(t *vm.Thread) int {
-	base := t.OptionalInt(2, 10)
+	base := 10
+	if t.Count() > 1 {
+		base = t.OptionalInt(2, base)
+	}
 	if base == 10 {
 		if f, ok := t.ToNumber(t.AnyArg(1)); ok {
 			return t.ReturnNumber(f)

@@ -42,7 +42,10 @@ func format(t *vm.Thread) int {
 }
 
 func (d *directive) parse(t *vm.Thread, format string) (rest string) {
-	rest = strings.TrimLeft(format, "-+ #0")
+	for rest = format; rest != "" && strings.IndexByte("-+ #0", rest[0]) >= 0; {
+		rest = rest[1:]
+		t.Work(4)
+	}
 	if d.flags = format[:len(format)-len(rest)]; len(d.flags) > 5 {
 		t.Errorf("invalid format (repeated flags)")
 	}

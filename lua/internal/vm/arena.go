@@ -34,7 +34,7 @@ func newArena() *arena {
 
 // emptyPools leaves all that the pools hold to Go's collector.
 func (a *arena) emptyPools() {
-	const classes = 9 // up to 256 items
+	const classes = 12 // up to 2,048 items
 	a.tables = pool[Table]{classes: make([]sizeClass[Table], 1)}
 	a.values = pool[Value]{classes: make([]sizeClass[Value], classes)}
 	a.nodes = pool[node]{classes: make([]sizeClass[node], classes)}

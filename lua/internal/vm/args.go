@@ -58,6 +58,9 @@ func (t *Thread) FunctionArg(n int) *Function {
 
 // StringArg returns an argument that must be a string or a number.
 func (t *Thread) StringArg(n int) string {
+	if s, ok := t.Arg(n).(String); ok {
+		return string(s)
+	}
 	s, ok := t.ToString(t.Arg(n))
 	if !ok {
 		t.ArgTypeError(n, "string")
@@ -75,6 +78,9 @@ func (t *Thread) OptionalString(n int, otherwise string) string {
 
 // NumberArg returns an argument that must be a number or a numeric string.
 func (t *Thread) NumberArg(n int) float64 {
+	if f, ok := t.Arg(n).(Number); ok {
+		return float64(f)
+	}
 	f, ok := t.ToNumber(t.Arg(n))
 	if !ok {
 		t.ArgTypeError(n, "number")

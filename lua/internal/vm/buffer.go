@@ -47,7 +47,11 @@ func (b *Buffer) grow(n int) {
 // Add appends a string.
 func (b *Buffer) Add(s string) {
 	b.Grow(len(s))
-	b.Bytes = b.machine.appendString(b.Bytes, s)
+	if len(s) > piece {
+		b.Bytes = b.machine.appendString(b.Bytes, s)
+	} else {
+		b.Bytes = append(b.Bytes, s...)
+	}
 }
 
 // AddByte appends a byte.

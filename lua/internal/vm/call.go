@@ -41,7 +41,12 @@ func (h *Call) Type() outcome {
 	t.layout.currentFrame = callee
 	count := fn.GFunction(t.state)
 	t.layout.currentFrame = caller
-	t.moveResults(base, count, h.Results)
+	if count == 1 && h.Results != 0 && h.Results <= 1 { // one, or All
+		regs.array[base] = regs.array[regs.top-1]
+		t.truncate(base + 1)
+	} else {
+		t.moveResults(base, count, h.Results)
+	}
 	return skipNext
 }
 

@@ -105,7 +105,7 @@ func (c *census) countStack(stack *registers) {
 }
 
 func (c *census) countTable(t *Table) {
-	c.bytes += tableSize + valueSize*len(t.array) + nodeSize*len(t.nodes)
+	c.bytes += tableSize + valueSize*cap(t.array) + nodeSize*len(t.nodes)
 	if t.meta != nil {
 		c.visit(t.meta.Value())
 	}

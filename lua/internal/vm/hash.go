@@ -62,8 +62,10 @@ func hashValue(key Value) uint32 {
 // zero bits, so they are divided by an odd number.
 func (t *Table) home(key Value, hash uint32) int {
 	mask := uint32(len(t.nodes) - 1)
-	switch key.(type) {
-	case String, Bool:
+	if _, ok := key.(String); ok {
+		return int(hash & mask)
+	}
+	if _, ok := key.(Bool); ok {
 		return int(hash & mask)
 	}
 	return int(hash % (mask | 1))
@@ -100,7 +102,7 @@ func (t *Table) findString(text string, hash uint32) int {
 	}
 	for i := int(hash) & (len(t.nodes) - 1); i >= 0; i = int(t.nodes[i].next) - 1 {
 		if n := &t.nodes[i]; n.hash == hash {
-			if key, ok := n.key.(String); ok && string(key) == text {
+			if key, ok := n.key.(String); ok && equalText(string(key), text) {
 				return i
 			}
 		}
@@ -163,15 +165,33 @@ func (t *Table) place(key Value, hash uint32) *Value {
 	return &n.value
 }
 
+// extend is rehash for the key that follows a list: an array with no gaps, in a table
+// with no hash part. It reports whether the table is such a list.
+func (t *Table) extend(m *Machine) bool {
+	if len(t.nodes) > 0 || len(t.array) >= 1<<maxArrayBits {
+		return false
+	}
+	for _, v := range t.array {
+		if m.Work(1); IsNil(v) {
+			return false
+		}
+	}
+	size := powerOfTwo(len(t.array) + 1)
+	if size > cap(t.array) {
+		t.array = m.values(size, t.array)
+		return true
+	}
+	for len(t.array) < size {
+		t.array = append(t.array, Nil)
+	}
+	return true
+}
+
 // rehash resizes a full table for its entries and one more key. The array gets
 // the largest power of two that it would fill more than half of.
 func (t *Table) rehash(m *Machine, extra Value) {
-	if len(t.array)+len(t.nodes) == 0 { // most rehashes are of a new table
-		if integerKey(extra) == 1 {
-			t.array = m.values(1, nil)
-		} else {
-			t.nodes, t.free = m.nodes(1), 1
-		}
+	if names, ok := t.countNames(m); ok && len(t.array) == 0 && integerKey(extra) == 0 {
+		t.resize(m, 0, names+1)
 		return
 	}
 	var upTo [maxArrayBits + 1]int32 // integer keys, by the power of two that they need
@@ -201,6 +221,21 @@ func (t *Table) rehash(m *Machine, extra Value) {
 		}
 	}
 	t.resize(m, size, entries-inArray)
+}
+
+// countNames returns the number of entries in the hash part, unless one has a number
+// as its key.
+func (t *Table) countNames(m *Machine) (count int, ok bool) {
+	for i := range t.nodes {
+		if m.Work(2); !t.nodes[i].live() {
+			continue
+		}
+		if _, ok := t.nodes[i].key.(Number); ok {
+			return 0, false
+		}
+		count++
+	}
+	return count, true
 }
 
 // resize moves the entries to an array and a hash part of the given sizes. It

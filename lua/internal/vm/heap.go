@@ -38,16 +38,17 @@ func (m *Machine) Int(n int) Value {
 
 // Number returns a number as a Value.
 func (m *Machine) Number(f float64) Value {
-	box := m.arena.numbers.take(1)
-	if box == nil {
-		if box = m.numbers.take(1); box == nil {
-			m.numbers = slab[Number]{items: make([]Number, 16)}
-			box = m.numbers.take(1)
+	boxes := &m.arena.numbers
+	if boxes.used == len(boxes.items) {
+		if boxes = &m.numbers; boxes.used == len(boxes.items) {
+			*boxes = slab[Number]{items: make([]Number, 32)}
 		}
 	}
+	box := &boxes.items[boxes.used]
+	boxes.used++
 	m.budget -= numberSize
-	box[0] = Number(f)
-	return pointing(smallNumbers[0], &box[0])
+	*box = Number(f)
+	return pointing(smallNumbers[0], box)
 }
 
 // String returns a copy of s as a Value. Since it is a copy, a part of a string
@@ -56,7 +57,7 @@ func (m *Machine) String(s string) Value {
 	if len(s) == 1 {
 		return shortStrings[s[0]]
 	}
-	if a := m.arena; len(s) <= 64 && len(s) < len(a.bytes.items)-a.bytes.used && a.strings.used < len(a.strings.items) {
+	if a := m.arena; len(s) <= 256 && len(s) < len(a.bytes.items)-a.bytes.used && a.strings.used < len(a.strings.items) {
 		// The usual case, in one step. The arena is too small to matter to the limit.
 		text, box := a.bytes.items[a.bytes.used:][:len(s)], &a.strings.items[a.strings.used]
 		a.bytes.used += copy(text, s)
@@ -146,18 +147,28 @@ func powerOfTwo(atLeast int) int {
 	return 1 << bits.Len(uint(atLeast-1))
 }
 
+// leastValues is the room that an array from the arena has, so that a short list grows
+// in place.
+const leastValues = 4
+
 // values returns n values: those of first, and then nils.
 func (m *Machine) values(n int, first []Value) []Value {
 	m.Reserve(n * valueSize)
-	values := m.arena.values.take(n)
-	if values == nil {
+	values := m.arena.values.take(max(n, leastValues))
+	if values != nil {
+		values = values[:n]
+	} else {
 		values = allocate[Value](m, n, valueSize)
 	}
-	for i := range values {
-		if m.Work(8); i < len(first) {
-			values[i] = first[i]
-		} else {
-			values[i] = Nil
+	for from := 0; from < n; from += piece / valueSize {
+		part := values[from:min(n, from+piece/valueSize)]
+		m.Work(4 * len(part))
+		copied := 0
+		if from < len(first) {
+			copied = copy(part, first[from:])
+		}
+		for i := copied; i < len(part); i++ {
+			part[i] = Nil
 		}
 	}
 	return values

@@ -114,6 +114,11 @@ func identical(a, b Value) bool {
 	return *(*[2]unsafe.Pointer)(unsafe.Pointer(&a)) == *(*[2]unsafe.Pointer)(unsafe.Pointer(&b))
 }
 
+// equalText is ==, without a call for the usual case of one constant in two places.
+func equalText(a, b string) bool {
+	return len(a) == len(b) && (unsafe.StringData(a) == unsafe.StringData(b) || a == b)
+}
+
 // address identifies a table, function or thread.
 func address(v Value) uintptr {
 	if v == Null {

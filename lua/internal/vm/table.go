@@ -91,8 +91,10 @@ func (t *Table) GetInt(i int) Value {
 	if uint(i-1) < uint(len(t.array)) {
 		return t.array[i-1]
 	}
-	return t.valueAt(t.findNumber(Number(i)))
+	return t.getNumber(i)
 }
+
+func (t *Table) getNumber(i int) Value { return t.valueAt(t.findNumber(Number(i))) }
 
 // GetKey is Get for a prepared string.
 func (t *Table) GetKey(key *Key) Value { return t.valueAt(t.findString(key.text, key.hash)) }
@@ -103,7 +105,7 @@ func (t *Table) Set(m *Machine, key, v Value) { *t.slot(m, key) = v }
 
 // SetInt is Set for an integer.
 func (t *Table) SetInt(m *Machine, i int, v Value) {
-	if uint(i-1) < uint(len(t.array)) {
+	if uint(i-1) < uint(len(t.array)) || i == len(t.array)+1 && t.extend(m) {
 		t.array[i-1] = v
 	} else {
 		t.Set(m, m.Int(i), v)
@@ -117,15 +119,29 @@ func (t *Table) SetKey(m *Machine, key *Key, v Value) {
 
 // Len is the # operator: an index whose value is not nil and whose successor's is.
 func (t *Table) Len() int {
-	present, absent := 0, len(t.array)
-	if absent == 0 || !IsNil(t.array[absent-1]) {
+	array := t.array
+	present, absent := 0, len(array)
+	if absent == 0 || !IsNil(array[absent-1]) {
 		if len(t.nodes) == 0 {
 			return absent
 		}
-		for present, absent = absent, absent+1; !IsNil(t.GetInt(absent)); present, absent = absent, 2*absent {
-			if absent >= 1<<30 {
-				return t.firstGap() - 1
-			}
+		return t.lenBeyondArray()
+	}
+	for absent-present > 1 {
+		if middle := (present + absent) >> 1; IsNil(array[middle-1]) {
+			absent = middle
+		} else {
+			present = middle
+		}
+	}
+	return present
+}
+
+func (t *Table) lenBeyondArray() int {
+	present, absent := len(t.array), len(t.array)+1
+	for ; !IsNil(t.GetInt(absent)); present, absent = absent, 2*absent {
+		if absent >= 1<<30 {
+			return t.firstGap() - 1
 		}
 	}
 	for absent-present > 1 {
@@ -150,14 +166,16 @@ func (t *Table) firstGap() int {
 // from. The first position is 0, and next is 0 when there are no more entries.
 func (t *Table) Next(m *Machine, position int) (key, v Value, next int) {
 	for ; position < len(t.array); position++ {
-		if m.Work(2); !IsNil(t.array[position]) {
+		if !IsNil(t.array[position]) {
 			return m.Int(position + 1), t.array[position], position + 1
 		}
+		m.Work(2)
 	}
 	for i := position - len(t.array); i < len(t.nodes); i++ {
-		if m.Work(2); t.nodes[i].live() {
-			return t.nodes[i].key, t.nodes[i].value, len(t.array) + i + 1
+		if n := &t.nodes[i]; n.live() {
+			return n.key, n.value, len(t.array) + i + 1
 		}
+		m.Work(2)
 	}
 	return Nil, Nil, 0
 }
@@ -166,6 +184,7 @@ func (t *Table) Next(m *Machine, position int) (key, v Value, next int) {
 func (t *Table) All(m *Machine) iter.Seq2[Value, Value] {
 	return func(yield func(key, v Value) bool) {
 		for key, v, next := t.Next(m, 0); next != 0 && yield(key, v); {
+			m.Work(4)
 			key, v, next = t.Next(m, next)
 		}
 	}
@@ -223,6 +242,9 @@ func (t *Table) slot(m *Machine, key Value) *Value {
 	}
 	if slot := t.lookup(key); slot != nil {
 		return slot
+	}
+	if i := len(t.array); integerKey(key) == i+1 && t.extend(m) {
+		return &t.array[i]
 	}
 	return t.add(m, key, hashValue(key))
 }

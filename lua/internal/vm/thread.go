@@ -182,8 +182,13 @@ func (t *Thread) grow(size int) {
 
 // truncate lowers the top. There are seldom enough registers to pay for clear.
 func (t *Thread) truncate(top int) {
-	for regs := t.regs; regs.top > top; regs.top-- {
-		regs.array[regs.top-1] = nil
+	regs := t.regs
+	if top < regs.top {
+		dropped := regs.array[top:regs.top]
+		for i := len(dropped) - 1; i >= 0; i-- {
+			dropped[i] = nil
+		}
+		regs.top = top
 	}
 }
 

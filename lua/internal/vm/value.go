@@ -77,9 +77,14 @@ func (m *Machine) ToString(v Value) (string, bool) {
 	case String:
 		return string(v), true
 	case Number:
-		return viewString(number.Append(m.bytes(MaxNumberLength), float64(v))), true
+		return string(m.NumberText(v).(String)), true
 	}
 	return "", false
+}
+
+// NumberText is tostring for a number.
+func (m *Machine) NumberText(n Number) Value {
+	return m.Bytes(number.Append(m.scratch[:0], float64(n)))
 }
 
 // MaxNumberLength is room enough for any number as tostring spells it.
