@@ -50,6 +50,8 @@ func TestPasswords(t *testing.T) {
 		"tenon list":                      "Error: … needs a password (NOAUTH)\nGive the password with TENON_PASSWORD, --askpass, …",
 		"tenon list -a wrong-secret":      "Error: …WRONGPASS…\nGive the password of the default user…",
 		"tenon list --askpass":            "Error: --askpass: no password was given",
+		"tenon list --askpass=secret":     "Error: --askpass takes no value\n…",
+		"tenon build -asecret":            "Error: unknown flag: -a\n…",
 		"tenon list -password=secret":     "Error: a port is not a number…\nA password goes in --pass…",
 		"tenon deploy redis://:secret@db": "Error: redis://...@db does not exist…",
 	} {

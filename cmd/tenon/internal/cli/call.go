@@ -50,9 +50,6 @@ start with a dash.`,
 	})
 	cmd.Flags().StringVarP(&target.Database, "db", "n", "", "The `number` of the database to call it in (default the URL's, or 0)")
 	cmd.ValidArgsFunction = completeFirst(target, (*client.Client).FunctionNames)
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return flagError(cmd, fmt.Errorf("%w\nPut -- before keys and arguments that start with a dash", err))
-	})
 	return cmd
 }
 

@@ -70,7 +70,8 @@ func onEach(cmd *cobra.Command, servers []client.Server, c change) error {
 			return result.err
 		default:
 			failed = append(failed, server.String())
-			cmd.PrintErrln(show.Lines(fmt.Sprintf("Failed on %s: %v", server, strings.ReplaceAll(result.err.Error(), "\n", "\n  "))))
+			why := strings.TrimPrefix(result.err.Error(), server.String()+": ")
+			cmd.PrintErrln(show.Lines(fmt.Sprintf("Failed on %s: %s", server, strings.ReplaceAll(why, "\n", "\n  "))))
 		}
 	}
 	if len(failed) > 0 {

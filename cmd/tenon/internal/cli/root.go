@@ -65,10 +65,20 @@ func printError(cmd *cobra.Command, err error) {
 	cmd.PrintErrln("Error:", show.Lines(urlLogin.ReplaceAllString(err.Error(), "$1://...@")))
 }
 
-// flagError explains a bad flag. As in redis-cli, -h with no host asks for help.
+// flagError explains a bad flag, without quoting what may be a password. As in
+// redis-cli, -h with no host asks for help.
 func flagError(cmd *cobra.Command, err error) error {
 	if missing, ok := errors.AsType[*pflag.ValueRequiredError](err); ok && missing.GetSpecifiedName() == "h" {
 		return pflag.ErrHelp
+	}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() != "" {
+		err = fmt.Errorf("unknown flag: -%s", unknown.GetSpecifiedName())
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.GetFlag().Name == "askpass" {
+		err = errors.New("--askpass takes no value")
+	}
+	if cmd.Name() == "call" {
+		err = fmt.Errorf("%w\nPut -- before keys and arguments that start with a dash", err)
 	}
 	return usageError(cmd, err)
 }

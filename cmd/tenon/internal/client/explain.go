@@ -1,10 +1,12 @@
 package client
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"strings"
@@ -33,11 +35,17 @@ func (c *Client) explain(err error, ifSilent string) error {
 	if reply, ok := errors.AsType[redis.Error](err); ok {
 		return c.explainReply(reply.Error())
 	}
-	return fmt.Errorf("no reply from %s: %w\n%s", c.Addr(), withoutAddresses(err), ifSilent)
+	return fmt.Errorf("no reply from %s: %w\n%s", c.Addr(), cause(err), ifSilent)
 }
 
-func withoutAddresses(err error) error {
-	if failure, ok := errors.AsType[*net.OpError](err); ok {
+// cause is a network error in plain words, without its addresses.
+func cause(err error) error {
+	switch failure, ok := errors.AsType[*net.OpError](err); {
+	case errors.Is(err, io.EOF):
+		return errors.New("it closed the connection")
+	case errors.Is(err, context.DeadlineExceeded):
+		return errors.New("timed out")
+	case ok:
 		return failure.Err
 	}
 	return err
@@ -46,7 +54,7 @@ func withoutAddresses(err error) error {
 func (c *Client) explainDial(err error) error {
 	failure, ok := errors.AsType[*net.OpError](err)
 	if !ok || failure.Op != "dial" {
-		return fmt.Errorf("no TLS connection to %s: %w\n%s", c.Addr(), withoutAddresses(err), c.handshakeAdvice(err))
+		return fmt.Errorf("no TLS connection to %s: %w\n%s", c.Addr(), cause(err), c.handshakeAdvice(err))
 	}
 	advice := "Start one with 'tenon serve', or name another with --host and --port, --socket, --url or " + URLVariable
 	switch {
@@ -57,7 +65,7 @@ func (c *Client) explainDial(err error) error {
 	case len(c.server.sentinels) > 0:
 		advice = fmt.Sprintf("A Sentinel says that '%s' is there. If a failover is under way, try again", c.server)
 	}
-	return fmt.Errorf("no server answers at %s: %w\n%s", c.Addr(), failure.Err, advice)
+	return fmt.Errorf("no server answers at %s: %w\n%s", c.Addr(), cause(err), advice)
 }
 
 func (c *Client) handshakeAdvice(err error) string {
