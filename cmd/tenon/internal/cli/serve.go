@@ -102,17 +102,24 @@ func readSettings(flags *pflag.FlagSet) (config.Config, error) {
 }
 
 // serve runs the server until ctx ends, or a client shuts it down.
-func serve(ctx context.Context, settings config.Config, runtimes []functions.Runtime, log io.Writer) error {
+func serve(ctx context.Context, settings config.Config, runtimes []functions.Runtime, log io.Writer) (err error) {
+	// As with Redis, neither logrotate's signal nor the end of the log's reader stops the server.
+	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE)
 	if settings.LogFile != "" {
-		file, err := os.OpenFile(settings.LogFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o640)
-		if err != nil {
+		file := &logFile{path: settings.LogFile} // it lasts as long as the process
+		if err := file.open(); err != nil {
 			return fmt.Errorf("logfile: %w", err)
 		}
-		defer file.Close()
 		log = file
 	}
 	level := new(slog.LevelVar)
+	level.Set(settings.LogLevel)
 	logger := slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: level}))
+	defer func() {
+		if err != nil && settings.LogFile != "" { // standard error gets it anyway
+			logger.Error("Tenon has stopped", "cause", err)
+		}
+	}()
 	s, err := server.Start(server.Options{Config: settings, Runtimes: runtimes, Logger: logger, LogLevel: level, Version: version()})
 	if err != nil {
 		return err
