@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tenon-server/tenon/engine/acl"
+	"github.com/tenon-server/tenon/functions"
 )
 
 // Handler runs a command. It writes one reply to c.Reply, or returns an error
@@ -49,6 +50,8 @@ type CommandStats struct {
 	Time     time.Duration
 	Rejected int64 // by the gate
 	Failed   int64 // in the handler
+	// Latency is kept under latency-tracking.
+	Latency functions.Histogram
 }
 
 // Family is the commands for one type or topic.

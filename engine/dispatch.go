@@ -4,7 +4,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tenon-server/tenon/engine/slowlog"
 	"github.com/tenon-server/tenon/engine/store"
 )
 
@@ -167,11 +166,11 @@ func (e *Engine) invoke(c *Call) error {
 
 // timingWeight returns how many calls of the command this one's time stands for, or 0
 // if it is not timed. Two readings of the clock would double the cost of a fast
-// command in a script, so those are sampled, unless the slow log wants them all.
+// command in a script, so those are sampled, unless recordTime wants them all.
 func (e *Engine) timingWeight(c *Call) time.Duration {
 	const oneIn = 8
-	switch threshold := e.Config.SlowlogThreshold; {
-	case c.Origin != FromScript || !c.Command.Flags.Has(Fast) || 0 <= threshold && threshold < time.Millisecond:
+	switch {
+	case c.Origin != FromScript || !c.Command.Flags.Has(Fast) || e.noteworthy < time.Millisecond:
 		return 1
 	case c.Command.Stats.Calls%oneIn == 0:
 		return oneIn
@@ -197,10 +196,8 @@ func (e *Engine) account(c *Call, took time.Duration, err error) {
 	}
 	stats.Calls++
 	e.Stats.Commands++
-	if limit := e.Config.SlowlogThreshold; took >= limit && limit >= 0 && !c.Command.Flags.Has(SkipSlowlog) {
-		e.Slowlog.Add(slowlog.Entry{
-			At: time.Unix(0, e.clock.unixNano()), Took: took, ClientAddr: c.Session.Addr, ClientName: c.Session.Name,
-		}, c.Args, e.Config.SlowlogMaxLen)
+	if took >= e.noteworthy {
+		e.recordTime(c, took)
 	}
 }
 

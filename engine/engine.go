@@ -17,6 +17,7 @@ import (
 
 	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/config"
+	"github.com/tenon-server/tenon/engine/latency"
 	"github.com/tenon-server/tenon/engine/pubsub"
 	"github.com/tenon-server/tenon/engine/slowlog"
 	"github.com/tenon-server/tenon/engine/store"
@@ -54,6 +55,7 @@ type Engine struct {
 	Runner     *functions.Runner
 	CallLog    *functions.Log
 	Slowlog    slowlog.Log
+	Latency    latency.Monitor
 	Stats      Stats
 	Extensions []Extension
 	Logger     *slog.Logger
@@ -82,6 +84,7 @@ type Engine struct {
 	monitors     []*Session
 	pause        pause
 	memory       memory
+	noteworthy   time.Duration // see timing.go
 
 	ctx        context.Context // ends when the engine shuts down
 	cancel     context.CancelFunc
@@ -94,6 +97,7 @@ func New(options Options) *Engine {
 		Commands:   newTable(options.Commands),
 		Scripts:    functions.NewScripts(options.Runtimes),
 		CallLog:    functions.NewLog(),
+		Latency:    latency.Monitor{},
 		Extensions: options.Extensions,
 		Logger:     options.Logger,
 		Version:    options.Version,
@@ -125,6 +129,7 @@ func (e *Engine) Reconfigure(c config.Config) {
 		_ = e.Users.Set(acl.DefaultName, "resetpass", rule) // any text is a valid password
 	}
 	e.Config = c
+	e.noteworthy = noteworthy(&c)
 	e.Loader.SetConcurrency(c.FunctionLoadConcurrency)
 	e.Libraries.SetMemoryLimit(c.FunctionMemoryLimit)
 	e.Store.Usage = store.Usage{

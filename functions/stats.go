@@ -48,11 +48,15 @@ func (h *Histogram) Add(d time.Duration) {
 	if h.buckets == nil {
 		h.buckets = new([bucketCount]int64)
 	}
-	shift := max(bits.Len64(uint64(d))-1-bucketBits, 0)
-	h.buckets[min(shift<<bucketBits+int(d>>shift), bucketCount-1)]++
+	h.buckets[bucketOf(d)]++
 	h.count++
 	h.Total += d
 	h.Max = max(h.Max, d)
+}
+
+func bucketOf(d time.Duration) int {
+	shift := max(bits.Len64(uint64(d))-1-bucketBits, 0)
+	return min(shift<<bucketBits+int(d>>shift), bucketCount-1)
 }
 
 // Quantile estimates the duration that a fraction q of those counted did not exceed.
@@ -69,4 +73,31 @@ func (h *Histogram) Quantile(q float64) time.Duration {
 		}
 	}
 	return h.Max
+}
+
+// Count returns how many durations were added.
+func (h *Histogram) Count() int64 { return h.count }
+
+// Cumulative counts, for each i, the durations that are below Bound(i).
+type Cumulative [durationBits - firstBoundBits]int64
+
+const firstBoundBits = 10 // about a microsecond
+
+// Bound returns a power of two nanoseconds. Buckets end there, so that a count is exact.
+func Bound(i int) time.Duration { return 1 << (firstBoundBits + i) }
+
+// Cumulative returns the histogram with one count for each doubling.
+func (h *Histogram) Cumulative() (counts Cumulative) {
+	if h.buckets == nil {
+		return counts
+	}
+	var sum int64
+	bucket := 0
+	for i := range counts {
+		for ; bucket < bucketOf(Bound(i)); bucket++ {
+			sum += h.buckets[bucket]
+		}
+		counts[i] = sum
+	}
+	return counts
 }

@@ -46,3 +46,24 @@ func BenchmarkHistogram(b *testing.B) {
 		h.Add(d & 0xffff)
 	}
 }
+
+func TestCumulativeCountsAreExact(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var h Histogram
+	var want Cumulative
+	for range 5000 {
+		d := time.Duration(random.Int64N(1 << random.IntN(durationBits+2)))
+		if random.IntN(2) == 0 {
+			d = Bound(random.IntN(len(want))) - time.Duration(random.IntN(2))
+		}
+		h.Add(d)
+		for i := range want {
+			if d < Bound(i) {
+				want[i]++
+			}
+		}
+	}
+	if got := h.Cumulative(); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -10,7 +10,7 @@ import (
 const module = "github.com/tenon-server/tenon/"
 
 // leaves are the packages under engine that the engine itself is built from.
-var leaves = []string{"resp", "store", "config", "acl", "pubsub", "slowlog", "glob", "heap", "rdb", "wal"}
+var leaves = []string{"resp", "store", "config", "acl", "pubsub", "slowlog", "latency", "glob", "heap", "rdb", "wal"}
 
 // layer returns the part of the architecture that a package belongs to.
 func layer(path string) string {

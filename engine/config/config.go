@@ -70,6 +70,9 @@ type Config struct {
 	TrackingTableMaxKeys int
 	SlowlogThreshold     time.Duration
 	SlowlogMaxLen        int
+	LatencyThreshold     time.Duration
+	LatencyTracking      bool
+	MetricsAddr          string
 
 	HLLSparseMaxBytes    int
 	StreamNodeMaxEntries int

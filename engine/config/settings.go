@@ -346,6 +346,21 @@ var settings = append([]*Setting{
 		Help:  "Commands that the slow log keeps.",
 		field: func(c *Config) value { return integer{&c.SlowlogMaxLen, 0, math.MaxInt} },
 	},
+	{
+		Name: "latency-monitor-threshold", Default: "0",
+		Help:  "Milliseconds from which a command's time is kept for LATENCY LATEST and HISTORY. 0 turns that off.",
+		field: func(c *Config) value { return duration{&c.LatencyThreshold, time.Millisecond, 0} },
+	},
+	{
+		Name: "latency-tracking", Default: "no",
+		Help:  "Whether to keep a histogram of each command's times, for LATENCY HISTOGRAM and INFO. It slows scripts' commands.",
+		field: func(c *Config) value { return yesNo(&c.LatencyTracking) },
+	},
+	{
+		Name: "metrics-addr", Default: "", Fixed: true,
+		Help:  `Where to serve /metrics for Prometheus, such as "127.0.0.1:9121". It asks for no password. Without one it is off.`,
+		field: func(c *Config) value { return plain{&c.MetricsAddr} },
+	},
 
 	{
 		Name: "hll-sparse-max-bytes", Default: "3000",

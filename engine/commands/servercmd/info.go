@@ -35,6 +35,7 @@ var sections = []section{
 	{title: "CPU", write: cpuSection},
 	{title: "Commandstats", write: commandSection, onRequest: true},
 	{title: "Errorstats", write: errorSection},
+	{title: "Latencystats", write: latencySection, onRequest: true},
 	{title: "Cluster", write: func(r *report, _ *engine.Engine) { r.add("cluster_enabled", 0) }},
 	{title: "Keyspace", write: keyspaceSection},
 }
@@ -139,6 +140,7 @@ func memorySection(r *report, e *engine.Engine) {
 	r.addBytes("used_memory", used)
 	r.addBytes("used_memory_rss", resident)
 	r.addBytes("used_memory_peak", e.PeakMemory())
+	r.add("used_memory_overhead", used-e.Store.Used())
 	r.add("used_memory_startup", engine.StartupMemory)
 	r.add("used_memory_dataset", e.Store.Used())
 	r.addBytes("used_memory_live_heap", heap.Live())
@@ -146,6 +148,8 @@ func memorySection(r *report, e *engine.Engine) {
 	r.add("used_memory_functions", libraryBytes)
 	r.add("used_memory_functions_grown", grown)
 	r.add("function_memory_limit", e.Config.FunctionMemoryLimit)
+	r.addBytes("used_memory_scripts", e.Scripts.Bytes()+libraryBytes)
+	r.addBytes("total_system_memory", heap.System())
 	r.add("number_of_cached_scripts", e.Scripts.Len())
 	r.add("number_of_functions", functions)
 	r.add("number_of_libraries", len(libraries))

@@ -43,6 +43,13 @@ var Family = engine.Family{Group: "server", Commands: []engine.Command{
 		{Name: "len", Arity: 2, Flags: slowAdmin, Run: slowlogLen, Summary: "Counts the entries."},
 		{Name: "reset", Arity: 2, Flags: slowAdmin, Run: slowlogReset, Summary: "Empties the log."},
 	}},
+	{Name: "latency", Arity: -2, Summary: "Describes how long commands take.", Subcommands: []engine.Command{
+		{Name: "latest", Arity: 2, Flags: admin, Run: latencyLatest, Summary: "Gives each event's last delay and its worst, in milliseconds."},
+		{Name: "history", Arity: 3, Flags: admin, Run: latencyHistory, Usage: "<event>", Summary: "Gives an event's recent delays."},
+		{Name: "reset", Arity: -2, Flags: admin, Run: latencyReset, Usage: "[<event> ...]", Summary: "Forgets events, or all of them."},
+		{Name: "doctor", Arity: 2, Flags: admin, Run: latencyDoctor, Summary: "Sums up the delays in words."},
+		{Name: "histogram", Arity: -2, Flags: admin, Run: latencyHistogram, Usage: "[<command> ...]", Summary: "Gives the spread of commands' times, under latency-tracking."},
+	}},
 	{Name: "memory", Arity: -2, Summary: "Describes the use of memory.", Subcommands: []engine.Command{
 		{Name: "usage", Arity: -3, Flags: row.Read, Keys: engine.KeyAt(2, engine.Inspects), Run: memoryUsage, Usage: "<key> [SAMPLES <count>]", Summary: "Gives the bytes that a key and its value take."},
 		{Name: "stats", Arity: 2, Run: memoryStats, Summary: "Gives the totals."},

@@ -75,7 +75,6 @@ var gaps = map[string]gap{
 	"enable-module-command":    {usual: "no"},
 	"oom-score-adj":            {usual: "no"},
 	"aof-timestamp-enabled":    {usual: "no"},
-	"latency-tracking":         {usual: "no"},
 	"replica-ignore-maxmemory": {usual: "yes"},
 	"slave-ignore-maxmemory":   {usual: "yes"},
 	"shutdown-on-sigint":       {usual: "default"},
