@@ -24,6 +24,16 @@ func (s *Session) Status() Status {
 	}
 }
 
+// CountClients returns how many sessions there are, and how many of them are blocked.
+func (e *Engine) CountClients() (connected, blocked int) {
+	for _, s := range e.sessions {
+		if s.Status().Blocked {
+			blocked++
+		}
+	}
+	return len(e.sessions), blocked
+}
+
 // String returns the session's line of CLIENT LIST. The fields that describe Redis's
 // own sockets and buffers are there, as zeros, for the tools that expect them.
 func (s *Session) String() string {

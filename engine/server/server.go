@@ -10,6 +10,7 @@ import (
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/commands"
 	"github.com/tenon-server/tenon/engine/config"
+	"github.com/tenon-server/tenon/engine/metrics"
 	"github.com/tenon-server/tenon/engine/persist"
 	"github.com/tenon-server/tenon/engine/transport"
 	"github.com/tenon-server/tenon/functions"
@@ -35,6 +36,7 @@ type Server struct {
 
 	persistence *persist.Manager
 	listener    *transport.Listener
+	metrics     *metrics.Server
 }
 
 // shortLoad is how long a load may take before clients are let in to be told of it.
@@ -73,6 +75,9 @@ func Start(options Options) (*Server, error) {
 	if err == nil {
 		s.listener, err = transport.Listen(s.Engine, &options.Config)
 	}
+	if err == nil && options.Config.MetricsAddr != "" {
+		s.metrics, err = metrics.Serve(s.Engine, options.Config.MetricsAddr)
+	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -104,6 +109,9 @@ func (s *Server) Close() error {
 	s.Engine.Locked(s.Engine.Libraries.Flush) // only now can no snapshot begin
 	if s.listener != nil {
 		err = errors.Join(err, s.listener.Close())
+	}
+	if s.metrics != nil {
+		err = errors.Join(err, s.metrics.Close())
 	}
 	return err
 }
