@@ -44,9 +44,8 @@ func (l *library) runTopLevel(t *vm.Thread) error {
 	if failure := t.Try(0, 0); failure != nil {
 		return resp.Error("ERR Error registering functions: " + errorText(t, failure.Value))
 	}
-	t.Recount()
-	l.loaded = true
-	l.realm.Globals, l.realm.Transient = functionGlobals, l.realm.Static() && !l.code.SetsUpvalues
+	t.Settle()
+	l.realm.Globals, l.loaded = functionGlobals, true
 	return nil
 }
 

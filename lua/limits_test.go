@@ -153,6 +153,34 @@ func TestLibraryThatOutgrowsTheLimitStartsAgain(t *testing.T) {
 	conn.Expect(outOfMemory, "FUNCTION", "LOAD", "#!lua name=hog\nlocal s = 'x' while true do s = s .. s end")
 }
 
+// A library that has only read its tables runs in the arena, which later calls reuse.
+func TestLibraryKeepsWhatItStores(t *testing.T) {
+	conn := start(t).Dial(t)
+	for _, c := range []struct{ state, store, read string }{
+		{"local s = {}", "s.x = v", "s.x"},
+		{"local s = {inner = {0}}", "s.inner[1] = v", "s.inner[1]"},
+		{"local s = {}", "s[v] = true", "next(s)"},
+		{"local s = {}", "rawset(s, 1, v)", "s[1]"},
+		{"local s = {}", "table.insert(s, v)", "s[1]"},
+		{"local s = {}", "setmetatable(s, {__index = {x = v}})", "s.x"},
+		{"local s = {}", "setmetatable({}, {__newindex = s}).x = v", "s.x"},
+		{"local s = {}", "if not keys[1] then return redis.fcall('store', {1}, args) end s.x = v", "s.x"},
+		{"local s", "s = v", "s"},
+		{"local s", "(function() s = v end)()", "s"},
+		{"local function box() local x return function(v) x = v or x return x end end local s = box()", "s(v)", "s()"},
+	} {
+		conn.Expect(`"kept"`, "FUNCTION", "LOAD", "REPLACE", "#!lua name=kept\n"+c.state+`
+			redis.register_function('store', function(keys, args) local v = args[1] .. '!'; `+c.store+` end)
+			redis.register_function('read', function() return (`+c.read+`) end)`)
+		conn.Do("FCALL", "read", "0")
+		conn.Do("FCALL", "store", "0", "stored")
+		conn.Do("EVAL", "return {ARGV[1] .. 'over', {ARGV[1] .. 'written'}}", "0", "something else")
+		if got := conn.Do("FCALL", "read", "0", "other", "arguments").Text; got != "stored!" {
+			t.Errorf("%s: read %q", c.store, got)
+		}
+	}
+}
+
 var spinners = map[string]string{
 	"while":           "while true do end",
 	"repeat":          "repeat until false",

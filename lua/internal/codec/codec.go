@@ -12,6 +12,9 @@ const maxNesting = 4000
 // valueWork is the work of encoding or decoding one value.
 const valueWork = 50
 
+// piece is how much of a long string is scanned between polls.
+const piece = 32 << 10
+
 // Globals returns the libraries.
 func Globals() []vm.Entry {
 	return []vm.Entry{

@@ -9,23 +9,36 @@ import (
 	"github.com/tenon-server/tenon/lua/internal/vm"
 )
 
-// jsonToken is a kind of token, by the name that errors give it, or the reason
-// why the text is no token.
-type jsonToken string
+// jsonToken is a kind of token, or a reason why the text is no token.
+type jsonToken uint8
 
 const (
-	objectStart jsonToken = "T_OBJ_BEGIN"
-	objectEnd   jsonToken = "T_OBJ_END"
-	arrayStart  jsonToken = "T_ARR_BEGIN"
-	arrayEnd    jsonToken = "T_ARR_END"
-	colon       jsonToken = "T_COLON"
-	comma       jsonToken = "T_COMMA"
-	endOfText   jsonToken = "T_END"
-	stringValue jsonToken = "T_STRING"
-	numberValue jsonToken = "T_NUMBER"
-	boolValue   jsonToken = "T_BOOLEAN"
-	nullValue   jsonToken = "T_NULL"
+	invalidToken jsonToken = iota
+	invalidNumber
+	invalidEscape
+	invalidUnicode
+	unfinishedString
+	objectStart
+	objectEnd
+	arrayStart
+	arrayEnd
+	colon
+	comma
+	endOfText
+	stringValue
+	numberValue
+	boolValue
+	nullValue
 )
+
+// tokenNames are the words of errors.
+var tokenNames = [...]string{
+	invalidToken: "invalid token", invalidNumber: "invalid number", invalidEscape: "invalid escape code",
+	invalidUnicode: "invalid unicode escape code", unfinishedString: "unexpected end of string",
+	objectStart: "T_OBJ_BEGIN", objectEnd: "T_OBJ_END", arrayStart: "T_ARR_BEGIN", arrayEnd: "T_ARR_END",
+	colon: "T_COLON", comma: "T_COMMA", endOfText: "T_END",
+	stringValue: "T_STRING", numberValue: "T_NUMBER", boolValue: "T_BOOLEAN", nullValue: "T_NULL",
+}
 
 var punctuation = [256]jsonToken{
 	'{': objectStart, '}': objectEnd, '[': arrayStart, ']': arrayEnd, ':': colon, ',': comma, 0: endOfText,
@@ -63,7 +76,7 @@ func (d *jsonDecoder) expect(token jsonToken, what string) {
 }
 
 func (d *jsonDecoder) unexpected(what string) {
-	d.thread.Errorf("Expected %s but found %s at character %d", what, d.token, d.start+1)
+	d.thread.Errorf("Expected %s but found %s at character %d", what, tokenNames[d.token], d.start+1)
 }
 
 // value decodes the value that starts with the current token.
@@ -93,16 +106,29 @@ func (d *jsonDecoder) object(table *vm.Table, depth int) {
 	for {
 		d.expect(stringValue, "object key string")
 		key := d.scalar
-		d.next()
-		d.expect(colon, "colon")
+		if !d.skip(':') {
+			d.next()
+			d.expect(colon, "colon")
+		}
 		d.next()
 		table.Set(d.thread.Machine, key, d.value(depth+1))
-		if d.next(); d.token == objectEnd {
-			return
+		if !d.skip(',') {
+			if d.next(); d.token == objectEnd {
+				return
+			}
+			d.expect(comma, "comma or object end")
 		}
-		d.expect(comma, "comma or object end")
 		d.next()
 	}
+}
+
+// skip passes c if it is the next byte, which is quicker than reading it as a token.
+func (d *jsonDecoder) skip(c byte) bool {
+	if d.peek() != c {
+		return false
+	}
+	d.pos++
+	return true
 }
 
 func (d *jsonDecoder) array(table *vm.Table, depth int) {
@@ -138,7 +164,7 @@ func (d *jsonDecoder) next() {
 	}
 	d.thread.Work(valueWork)
 	d.start, d.scalar = d.pos, nil
-	if d.token = punctuation[c]; d.token != "" {
+	if d.token = punctuation[c]; d.token != invalidToken {
 		d.pos++
 		return
 	}
@@ -146,7 +172,7 @@ func (d *jsonDecoder) next() {
 	case c == '"':
 		d.string()
 	case c == '-' || c-'0' <= 9:
-		if d.token = "invalid number"; d.decodeInvalid == on || !beyondJSON(rest) {
+		if d.token = invalidNumber; d.decodeInvalid == on || !beyondJSON(rest) {
 			d.number()
 		}
 	case strings.HasPrefix(rest, "true"):
@@ -157,8 +183,6 @@ func (d *jsonDecoder) next() {
 		d.token, d.scalar, d.pos = nullValue, vm.Null, d.pos+len("null")
 	case d.decodeInvalid == on && beyondJSON(rest):
 		d.number()
-	default:
-		d.token = "invalid token"
 	}
 }
 
@@ -176,7 +200,7 @@ func beyondJSON(text string) bool {
 
 func (d *jsonDecoder) number() {
 	f, length := number.ParsePrefix(d.text[d.pos:])
-	if d.token = "invalid number"; length > 0 {
+	if d.token = invalidNumber; length > 0 {
 		d.token, d.scalar, d.pos = numberValue, d.thread.Number(f), d.pos+length
 	}
 }
@@ -191,7 +215,7 @@ func (d *jsonDecoder) string() {
 	text := d.thread.OpenBuffer()
 	for text.Add(plain); d.peek() != '"'; text.Add(d.plainRun()) {
 		at := d.pos
-		if fault := d.escape(text); fault != "" {
+		if fault, ok := d.escape(text); !ok {
 			d.token, d.start = fault, at
 			text.Discard()
 			return
@@ -202,30 +226,34 @@ func (d *jsonDecoder) string() {
 
 // plainRun reads up to a quote, an escape or the end.
 func (d *jsonDecoder) plainRun() string {
-	const piece = 32 << 10
-	text, start, end := d.text, d.pos, d.pos
-	for ; end < len(text) && text[end] != '"' && text[end] != '\\' && text[end] != 0; end++ {
-		if end%piece == 0 {
-			d.thread.Work(piece)
+	start := d.pos
+	for {
+		part, n := d.text[d.pos:min(d.pos+piece, len(d.text))], 0
+		for n < len(part) && !endsRun[part[n]] {
+			n++
 		}
+		if d.pos += n; n < piece {
+			return d.text[start:d.pos]
+		}
+		d.thread.Work(piece)
 	}
-	d.pos = end
-	return text[start:end]
 }
 
-func (d *jsonDecoder) escape(text *vm.Buffer) (fault jsonToken) {
+var endsRun = [256]bool{'"': true, '\\': true, 0: true}
+
+func (d *jsonDecoder) escape(text *vm.Buffer) (fault jsonToken, ok bool) {
 	if d.thread.Work(20); d.peek() == 0 {
-		return "unexpected end of string"
+		return unfinishedString, false
 	}
 	if !strings.HasPrefix(d.text[d.pos:], `\u`) {
 		d.pos++
 		i := strings.IndexByte(escapeLetters, d.peek())
 		if i < 0 {
-			return "invalid escape code"
+			return invalidEscape, false
 		}
 		text.AddByte(escapedBytes[i])
 		d.pos++
-		return ""
+		return 0, true
 	}
 	r := d.codeUnit()
 	if utf16.IsSurrogate(r) {
@@ -234,11 +262,11 @@ func (d *jsonDecoder) escape(text *vm.Buffer) (fault jsonToken) {
 		}
 	}
 	if r < 0 {
-		return "invalid unicode escape code"
+		return invalidUnicode, false
 	}
 	text.Grow(utf8.UTFMax)
 	text.Bytes = utf8.AppendRune(text.Bytes, r)
-	return ""
+	return 0, true
 }
 
 // codeUnit reads "\uXXXX", or returns -1.

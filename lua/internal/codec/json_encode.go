@@ -151,7 +151,6 @@ const (
 )
 
 func (e *jsonEncoder) string(s string) {
-	const piece = 32 << 10
 	e.out.Grow(len(s) + len(`""`))
 	if len(s) <= 64 && plainPrefix(s) == len(s) {
 		e.out.Bytes = append(append(append(e.out.Bytes, '"'), s...), '"')

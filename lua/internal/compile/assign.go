@@ -69,7 +69,6 @@ func (f *function) store(target syntax.Expr, register, line int) {
 		f.move(local.Register, register)
 	} else if upvalue, ok := target.(syntax.Upvalue); ok {
 		f.emit(lua.OP_SETUPVAL, register, slices.Index(f.upvalues, upvalue.Local), 0)
-		f.SetsUpvalues = true
 	} else {
 		f.line = line
 		f.run(new(vm.SetGlobal))

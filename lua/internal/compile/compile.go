@@ -8,6 +8,7 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -47,8 +48,6 @@ type Result struct {
 	Main *vm.Function
 	// Size is the memory that the code takes.
 	Size int
-	// SetsUpvalues reports that some function assigns to a local of another.
-	SetsUpvalues bool
 }
 
 // Compile compiles a chunk. An error is in Lua's words, and starts with the
@@ -122,6 +121,9 @@ func (c *chunk) compileFunction(tree *syntax.Function, upvalues []*syntax.Local,
 		chunk: c, line: max(tree.Line, c.Line), upvalues: upvalues, lastMove: -1,
 		binds: !main || c.Role != Library, once: main && c.Role == Script,
 	}
+	// Usual code stays within these sizes.
+	f.code, f.lines = make([]uint32, 0, 4+tree.Tokens/2), make([]int, 0, 4+tree.Tokens/2)
+	f.constants, f.names = make([]vm.Value, 0, 4+tree.Tokens/5), make([]vm.Name, 0, tree.Tokens/5)
 	f.constant(vm.Nil) // for helpers to be compared with
 	f.declare(tree.Params...)
 	if tree.Arg != nil {
@@ -165,7 +167,9 @@ const (
 )
 
 func (f *function) prototype(tree *syntax.Function) *lua.FunctionProto {
-	f.info.Size += functionSize + instructionSize*len(f.code) + constantSize*len(f.constants) + nameSize*len(f.names)
+	f.info.Size += functionSize + instructionSize*cap(f.code) + constantSize*cap(f.constants) + nameSize*cap(f.names)
+	info := &vm.Info{Chunk: f.info, Names: f.names}
+	info.SharesVariable = slices.ContainsFunc(f.upvalues, func(l *syntax.Local) bool { return l.Shared })
 	proto := &lua.FunctionProto{
 		SourceName:    f.name,
 		NumUpvalues:   uint8(len(f.upvalues)),
@@ -175,7 +179,7 @@ func (f *function) prototype(tree *syntax.Function) *lua.FunctionProto {
 		NumUsedRegisters:   uint8(len(tree.Params) + 1),
 		Code:               f.code,
 		DbgSourcePositions: f.lines,
-		Constants:          append(f.constants, &vm.Info{Chunk: f.info, Names: f.names}),
+		Constants:          append(f.constants, info),
 		FunctionPrototypes: f.inner,
 	}
 	if tree.Arg != nil || tree.UsesVarargs {

@@ -94,7 +94,7 @@ func setMetatable(t *vm.Thread) int {
 	if !vm.IsNil(t.Metamethod(t.Arg(1), metatableEvent)) {
 		t.Errorf("cannot change a protected metatable")
 	}
-	t.CheckWritable(table)
+	t.BeforeWrite(table)
 	table.SetMeta(meta)
 	return t.Return(t.Arg(1))
 }

@@ -53,5 +53,5 @@ func wrap(t *vm.Thread) int {
 			t.Raise(placed(t, 1, failure.Value))
 		}
 		return t.Count()
-	}, co))
+	}, co, vm.Nil))
 }

@@ -66,7 +66,8 @@ func match(t *vm.Thread) int {
 func matchAll(t *vm.Thread) int {
 	subject, wanted, from := t.StringArg(1), vm.CString(t.StringArg(2)), 0
 	return t.Return(t.NewClosure(func(t *vm.Thread) int {
-		m := pattern.Matcher{Thread: t, Subject: subject, Pattern: wanted}
+		var m pattern.Matcher // a literal would be built aside, and it is large
+		m.Thread, m.Subject, m.Pattern = t, subject, wanted
 		start, end := m.Find(from)
 		if end == pattern.NoMatch {
 			return 0

@@ -16,7 +16,10 @@ func sortTable(t *vm.Thread) int {
 	if !vm.IsNil(t.Arg(2)) {
 		s.order = t.FunctionArg(2)
 	}
-	s.sort(1, s.table.Len())
+	if length := s.table.Len(); length > 0 {
+		t.BeforeWrite(s.table)
+		s.sort(1, length)
+	}
 	return 0
 }
 

@@ -98,7 +98,7 @@ func insert(t *vm.Thread) int {
 	} else if t.Count() != 2 {
 		t.Errorf("wrong number of arguments to 'insert'")
 	}
-	t.CheckWritable(table)
+	t.BeforeWrite(table)
 	for ; end > position; end-- {
 		if array := table.Array(); position >= 1 && end <= len(array) {
 			t.Work(2 * copy(array[position:end], array[position-1:]))
@@ -118,6 +118,7 @@ func remove(t *vm.Thread) int {
 	if position < 1 || position > last {
 		return 0
 	}
+	t.BeforeWrite(table)
 	t.Push(table.GetInt(position))
 	if array := table.Array(); last <= len(array) {
 		t.Work(2 * copy(array[position-1:], array[position:last]))

@@ -12,6 +12,8 @@ type Function struct {
 	Upvalues    []*Local
 	Body        Block
 	Line        int
+	// Tokens is its length, without that of its inner functions.
+	Tokens int
 }
 
 // Local is a local variable.
@@ -23,6 +25,8 @@ type Local struct {
 	Used bool
 	// Assigned reports that a statement other than its declaration sets the variable.
 	Assigned bool
+	// Shared reports that an inner function does.
+	Shared bool
 	// Global marks one of Options.Params.
 	Global bool
 

@@ -49,7 +49,11 @@ func binaryOperator(k kind) (op Op, precedence int) {
 func (p *parser) expression() Expr { return p.tighterThan(0) }
 
 func (p *parser) expressions() []Expr {
-	list := []Expr{p.expression()}
+	first := p.expression()
+	if p.token.kind != "," {
+		return []Expr{first}
+	}
+	list := append(make([]Expr, 0, 4), first)
 	for p.accept(",") {
 		p.readHere(list[len(list)-1])
 		list = append(list, p.expression())

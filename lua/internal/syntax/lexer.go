@@ -68,9 +68,11 @@ func (l *lexer) peek(offset int) byte {
 func (l *lexer) scan() token {
 	for l.pos < len(l.source) {
 		switch c := l.source[l.pos]; {
+		case c == ' ':
+			l.pos++
 		case isNewline(c):
 			l.newline()
-		case c == ' ' || '\t' <= c && c <= '\f':
+		case '\t' <= c && c <= '\f':
 			l.pos++
 		case c == '-' && l.peek(1) == '-':
 			l.comment()
@@ -110,9 +112,11 @@ func (l *lexer) comment() {
 			return
 		}
 	}
-	for l.pos < len(l.source) && !isNewline(l.source[l.pos]) {
-		l.pos++
+	rest, length := l.source[l.pos:], 0
+	for length < len(rest) && !isNewline(rest[length]) {
+		length++
 	}
+	l.pos += length
 }
 
 func (l *lexer) symbol() token {
@@ -128,11 +132,12 @@ func (l *lexer) symbol() token {
 }
 
 func (l *lexer) word() token {
-	start := l.pos
-	for isWord(l.peek(0)) {
-		l.pos++
+	rest, length := l.source[l.pos:], 1
+	for length < len(rest) && isWord(rest[length]) {
+		length++
 	}
-	switch word := l.source[start:l.pos]; word {
+	l.pos += length
+	switch word := rest[:length]; word {
 	case "and", "break", "do", "else", "elseif", "end", "false", "for", "function", "if", "in",
 		"local", "nil", "not", "or", "repeat", "return", "then", "true", "until", "while":
 		return token{kind: kind(word)}
@@ -245,4 +250,4 @@ func (l *lexer) longText(open, what string) string {
 
 func isNewline(c byte) bool { return c == '\n' || c == '\r' }
 func isDigit(c byte) bool   { return c-'0' <= 9 }
-func isWord(c byte) bool    { return c == '_' || number.DigitValue(c) < 36 }
+func isWord(c byte) bool    { return c|0x20-'a' < 26 || c == '_' || isDigit(c) }

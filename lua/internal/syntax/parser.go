@@ -87,6 +87,7 @@ func (p *parser) advance() {
 	} else {
 		p.token = p.scan()
 	}
+	p.scope.function.Tokens++
 	if p.tokens++; p.tokens > maxTokens {
 		panic(&Error{p.line, fmt.Sprintf("chunk has more than %d tokens", maxTokens)})
 	}

@@ -100,7 +100,7 @@ func (p *parser) assigned(e Expr) Expr {
 	case *Local:
 		e.Assigned = true
 	case Upvalue:
-		e.Assigned = true
+		e.Assigned, e.Shared = true, true
 	case *Global, *Index:
 	default:
 		p.fail("syntax error")

@@ -10,8 +10,25 @@ import (
 // loaded it to the engine's.
 var censuses atomic.Uint32
 
+func (m *Machine) newCensus() *census {
+	return &census{
+		machine: m, epoch: max(uint16(censuses.Add(1)), 1), token: new(lua.LTable),
+		strings: map[*byte]bool{}, stacks: map[*registers]bool{},
+	}
+}
+
+// Settle ends the loading of the running realm. It becomes transient, unless its roots
+// reach something that a call could change unnoticed.
+func (t *Thread) Settle() {
+	t.Recount()
+	c := t.newCensus()
+	c.keeps = true
+	c.countRealm(t.Realm)
+	t.Realm.Transient = !c.mutable
+}
+
 func (m *Machine) recount(pending int) {
-	c := census{machine: m, epoch: max(uint16(censuses.Add(1)), 1), token: new(lua.LTable), strings: map[*byte]bool{}, stacks: map[*registers]bool{}}
+	c := m.newCensus()
 	c.countRealm(m.Realm)
 	for _, realm := range m.outer {
 		c.countRealm(realm)
@@ -44,21 +61,18 @@ type census struct {
 	bytes   int
 	visits  int
 	longest int
-	mutable bool
+	keeps   bool // it marks each table as kept
+	mutable bool // it found a coroutine, or a closure whose state can change
 }
 
 func (c *census) countRealm(realm *Realm) {
 	before := c.bytes
-	c.longest, c.mutable = 0, false
+	c.longest = 0
 	for _, root := range realm.Roots {
 		c.count(root)
 	}
-	realm.live, realm.fresh, realm.longest, realm.static = c.bytes-before, 0, c.longest, !c.mutable
+	realm.live, realm.fresh, realm.longest = c.bytes-before, 0, c.longest
 }
-
-// Static reports whether the last census found nothing in the realm that a call
-// could change, other than by assigning to an upvalue.
-func (r *Realm) Static() bool { return r.static }
 
 func (c *census) count(root Value) {
 	c.visit(root)
@@ -136,8 +150,10 @@ func (c *census) visit(v Value) {
 			c.queue = append(c.queue, v)
 		}
 	case *lua.LTable:
-		if t, _ := AsTable(v); !t.readOnly && t.mark != c.epoch {
-			t.mark, c.mutable = c.epoch, true
+		if t, _ := AsTable(v); t.access != readOnly && t.mark != c.epoch {
+			if t.mark = c.epoch; c.keeps {
+				t.access = kept
+			}
 			c.queue = append(c.queue, v)
 		}
 	}
@@ -165,8 +181,12 @@ func (c *census) visitFunction(fn *Function) {
 	c.queue = append(c.queue, fn)
 	if fn.IsG {
 		c.mutable = true
-	} else if chunk := infoOf(fn).Chunk; chunk.token != c.token {
-		chunk.token = c.token
-		c.bytes += chunk.Size
+		return
+	}
+	info := infoOf(fn)
+	c.mutable = c.mutable || info.SharesVariable
+	if info.Chunk.token != c.token {
+		info.Chunk.token = c.token
+		c.bytes += info.Chunk.Size
 	}
 }

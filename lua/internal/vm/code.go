@@ -22,12 +22,14 @@ type Chunk struct {
 	token *lua.LTable
 }
 
-// Info is what errors need to know of a compiled function. It is the function's
-// last constant.
+// Info is what errors and the census need to know of a compiled function. It is the
+// function's last constant.
 type Info struct {
 	Chunk *Chunk
 	// Names is in order of PC.
 	Names []Name
+	// SharesVariable reports that some closure assigns to one of the function's upvalues.
+	SharesVariable bool
 }
 
 // String implements Value.

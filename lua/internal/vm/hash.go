@@ -97,12 +97,10 @@ func (t *Table) find(key Value) int {
 }
 
 func (t *Table) findString(text string, hash uint32) int {
-	if len(t.nodes) == 0 {
-		return -1
-	}
-	for i := int(hash) & (len(t.nodes) - 1); i >= 0; i = int(t.nodes[i].next) - 1 {
-		if n := &t.nodes[i]; n.hash == hash {
-			if key, ok := n.key.(String); ok && equalText(string(key), text) {
+	nodes := t.nodes
+	for i := int(hash) & (len(nodes) - 1); uint(i) < uint(len(nodes)); i = int(nodes[i].next) - 1 {
+		if nodes[i].hash == hash {
+			if key, ok := nodes[i].key.(String); ok && equalText(string(key), text) {
 				return i
 			}
 		}

@@ -163,11 +163,10 @@ func (m *Machine) values(n int, first []Value) []Value {
 	for from := 0; from < n; from += piece / valueSize {
 		part := values[from:min(n, from+piece/valueSize)]
 		m.Work(4 * len(part))
-		copied := 0
 		if from < len(first) {
-			copied = copy(part, first[from:])
+			part = part[copy(part, first[from:]):]
 		}
-		for i := copied; i < len(part); i++ {
+		for i := range part {
 			part[i] = Nil
 		}
 	}

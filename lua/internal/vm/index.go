@@ -45,7 +45,7 @@ type SetGlobal struct{ site }
 
 // Type implements Helper.
 func (h *SetGlobal) Type() outcome {
-	h.realm.thread.CheckWritable(h.realm.Globals)
+	h.realm.thread.BeforeWrite(h.realm.Globals)
 	return proceed
 }
 
@@ -87,7 +87,7 @@ type SetField struct {
 func (h *SetField) Type() outcome {
 	t, registers := h.running()
 	object, v := h.Object.in(registers), h.Value.in(registers)
-	if table, ok := AsTable(object); ok && !table.readOnly && (table.meta == nil || IsNil(table.meta.GetKey(newIndexEvent))) {
+	if table, ok := AsTable(object); ok && table.access == writable && (table.meta == nil || IsNil(table.meta.GetKey(newIndexEvent))) {
 		table.SetKey(t.Machine, &h.Key, v)
 	} else {
 		t.setIndex(object, h.Key.value, v)
@@ -106,7 +106,7 @@ func (h *SetIndex) Type() outcome {
 	t, registers := h.running()
 	object, key, v := h.Object.in(registers), h.Key.in(registers), h.Value.in(registers)
 	table, ok := AsTable(object)
-	if !ok || table.meta != nil || table.readOnly {
+	if !ok || table.meta != nil || table.access != writable {
 		t.setIndex(object, key, v)
 	} else if slot := element(object, key); slot != nil {
 		*slot = v
@@ -189,7 +189,7 @@ func (t *Thread) setIndex(object, key, v Value) {
 func (t *Thread) RawSet(table *Table, key, v Value) { *t.writableSlot(table, key) = v }
 
 func (t *Thread) writableSlot(table *Table, key Value) *Value {
-	t.CheckWritable(table)
+	t.BeforeWrite(table)
 	if n, ok := key.(Number); ok && math.IsNaN(float64(n)) {
 		t.Fault("table index is NaN")
 	} else if IsNil(key) {
@@ -198,9 +198,15 @@ func (t *Thread) writableSlot(table *Table, key Value) *Value {
 	return table.slot(t.Machine, key)
 }
 
-// CheckWritable raises an error if a table is read-only.
-func (t *Thread) CheckWritable(table *Table) {
-	if table.readOnly {
+// BeforeWrite must precede any change to a table that a script supplied. It raises an
+// error if the table is read-only.
+func (t *Thread) BeforeWrite(table *Table) {
+	switch table.access {
+	case readOnly:
 		t.Fault("Attempt to modify a readonly table")
+	case kept:
+		table.access = writable
+		t.arenaKept = t.arenaKept || t.Realm.Transient
+		t.Realm.Transient = false
 	}
 }

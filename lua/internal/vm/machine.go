@@ -16,7 +16,8 @@ type Realm struct {
 	Globals *Table
 	// Roots are the values that a library keeps between calls.
 	Roots []Value
-	// Transient promises that nothing made during a call outlives it.
+	// Transient reports that nothing made during a call has outlived it, or can
+	// without a write to a kept table.
 	Transient bool
 	Settings
 
@@ -25,7 +26,6 @@ type Realm struct {
 	fresh     int     // bytes allocated by calls since then
 	longest   int     // a bound on the length of its strings
 	overgrown bool
-	static    bool // Roots reached no table or thread that can change
 }
 
 // Settings is the state of the standard library. Its zero value is the default.
@@ -71,6 +71,7 @@ type Machine struct {
 	account
 
 	arena, ownArena *arena
+	arenaKept       bool // a library may now hold objects from ownArena
 	numbers         slab[Number]
 	buffers         []*Buffer
 	openBuffers     int
@@ -144,7 +145,9 @@ func (m *Machine) end() {
 		m.current = nil
 		clear(m.natives[:])
 	}
-	if m.longLived {
+	if m.arenaKept {
+		m.ownArena, m.arenaKept = newArena(), false
+	} else if m.longLived {
 		if m.total() > arenaLimit {
 			m.ownArena.emptyPools()
 		}

@@ -11,12 +11,21 @@ import "iter"
 // table with gaps.
 type Table struct {
 	tableLayout
-	nodes    []node // empty, or a power of two long
-	meta     *Table
-	free     int32 // no node from here on is unused
-	mark     uint16
-	readOnly bool
+	nodes  []node // empty, or a power of two long
+	meta   *Table
+	free   int32 // no node from here on is unused
+	mark   uint16
+	access access
 }
+
+// access says what a write to a table must do first.
+type access uint8
+
+const (
+	writable access = iota
+	kept            // by a transient realm, which the write ends
+	readOnly
+)
 
 // Key is a string with its hash.
 type Key struct {
@@ -37,7 +46,7 @@ type Entry struct {
 // NewReadOnly returns a table that no script can change, so that any number of
 // machines may share it. Later entries replace earlier ones; meta may be nil.
 func NewReadOnly(meta *Table, entries ...Entry) *Table {
-	t := &Table{tableLayout: tableLayout{Metatable: plainMetatable}, meta: meta, readOnly: true}
+	t := &Table{tableLayout: tableLayout{Metatable: plainMetatable}, meta: meta, access: readOnly}
 	for _, entry := range entries {
 		t.Define(entry.Name, entry.Value)
 	}
@@ -54,7 +63,7 @@ func (t *Table) Field(name string) *Value {
 }
 
 // ReadOnly reports whether the table came from NewReadOnly.
-func (t *Table) ReadOnly() bool { return t.readOnly }
+func (t *Table) ReadOnly() bool { return t.access == readOnly }
 
 // Meta returns the metatable, or nil.
 func (t *Table) Meta() *Table { return t.meta }
@@ -100,7 +109,7 @@ func (t *Table) getNumber(i int) Value { return t.valueAt(t.findNumber(Number(i)
 func (t *Table) GetKey(key *Key) Value { return t.valueAt(t.findString(key.text, key.hash)) }
 
 // Set sets the value of a key, which is neither nil nor NaN, without metamethods.
-// It does not check that the table is writable.
+// The table must be new, or have passed BeforeWrite.
 func (t *Table) Set(m *Machine, key, v Value) { *t.slot(m, key) = v }
 
 // SetInt is Set for an integer.

@@ -52,17 +52,21 @@ func Natives(natives map[string]Native) []Entry {
 	return entries
 }
 
-// NewClosure returns a function that has state of its own, and keeps some values
+// NewClosure returns a function that has state of its own, and keeps up to two values
 // alive.
-func (m *Machine) NewClosure(native Native, kept ...Value) *Function {
-	m.Reserve(2*closureSize + upvalueSize*len(kept))
-	fn := NewFunction(native)
-	for _, v := range kept {
-		upvalue := new(lua.Upvalue)
-		upvalue.SetValue(v)
-		fn.Upvalues = append(fn.Upvalues, upvalue)
-	}
-	return fn
+func (m *Machine) NewClosure(native Native, first, second Value) *Function {
+	m.Reserve(2*closureSize + 2*upvalueSize)
+	c := new(struct { // one allocation
+		Function
+		values   [2]lua.Upvalue
+		upvalues [2]*lua.Upvalue
+	})
+	c.values[0].SetValue(first)
+	c.values[1].SetValue(second)
+	c.upvalues = [...]*lua.Upvalue{&c.values[0], &c.values[1]}
+	c.Function = *NewFunction(native)
+	c.Upvalues = c.upvalues[:]
+	return &c.Function
 }
 
 func threadOf(state *lua.LState) *Thread { return state.Env.Metatable.(*Thread) }
