@@ -20,16 +20,22 @@ func (u *Users) Load(file []byte) error {
 		if len(words) == 0 || strings.HasPrefix(words[0], "#") && !hasBareReturn(line) {
 			continue
 		}
-		err := errors.New("each line must be 'user <name> <rules>', in UTF-8, and end with a line feed")
-		if len(words) >= 2 && strings.EqualFold(words[0], "user") && !hasBareReturn(line) {
+		var err error
+		switch {
+		case strings.Contains(line, "\x00"):
+			err = errors.New("it has a zero byte: if the file is UTF-16, save it as UTF-8")
+		case hasBareReturn(line):
+			err = errors.New("it has a carriage return with no line feed: save the file with LF or CRLF line endings")
+		case len(words) < 2 || !strings.EqualFold(words[0], "user"):
+			err = errors.New("each line must be 'user <name> <rules>', with plain spaces between the words")
+		default:
 			err = loaded.add(u, words[1], words[2:])
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: %w", i+1, err)
 		}
 	}
-	u.replace(loaded)
-	return nil
+	return u.replace(loaded)
 }
 
 // hasBareReturn reports whether a line is really several, which an old Mac has saved.
@@ -55,8 +61,7 @@ func (u *Users) Define(definitions []string, requirepass string) error {
 			return fmt.Errorf("user %q: %w", words[0], err)
 		}
 	}
-	u.replace(defined)
-	return nil
+	return u.replace(defined)
 }
 
 // Definitions returns what Define needs to make the present users at start-up. That is
@@ -71,7 +76,7 @@ func (u *Users) Definitions(written []string, requirepass string) []string {
 	for _, user := range u.All() {
 		shown, prefix := *user, user.Name
 		switch {
-		case user.String() == initial.String():
+		case user.String() == initial.String() && u.byName.nearDefault() == "":
 			continue
 		case user != u.Default || requirepass == "":
 		case slices.Equal(user.hashes, initial.hashes):
@@ -102,7 +107,7 @@ func (u *Users) equal(other *Users) bool {
 	return maps.EqualFunc(u.byName, other.byName, func(a, b *User) bool { return a.String() == b.String() })
 }
 
-// userSet is users that are not installed yet, by name.
+// userSet is users by name.
 type userSet map[string]*User
 
 func (s userSet) add(u *Users, name string, rules []string) (err error) {
@@ -113,7 +118,20 @@ func (s userSet) add(u *Users, name string, rules []string) (err error) {
 	return err
 }
 
-func (u *Users) replace(users userSet) {
+// nearDefault returns a name that is the default user's in another case, if there is one.
+func (s userSet) nearDefault() string {
+	for name := range s {
+		if name != DefaultName && strings.EqualFold(name, DefaultName) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (u *Users) replace(users userSet) error {
+	if name := users.nearDefault(); name != "" && users[DefaultName] == nil { // the real one would be left open
+		return fmt.Errorf("the user '%s' is not '%s': write it in lower case, or define both", name, DefaultName)
+	}
 	for name := range u.byName {
 		if users[name] == nil && name != DefaultName { // left out, the default keeps any requirepass
 			u.Delete(name)
@@ -122,4 +140,5 @@ func (u *Users) replace(users userSet) {
 	for _, user := range users {
 		u.install(user)
 	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // User is a name, its passwords and its permissions.
@@ -73,7 +74,7 @@ func (u *User) String() string {
 
 // build returns a copy of base, or a new user, with the rules applied.
 func (u *Users) build(base *User, name string, rules []string) (*User, error) {
-	if name == "" || strings.ContainsAny(name, separators) {
+	if name == "" || strings.ContainsAny(name, separators) || strings.ContainsFunc(name, unicode.IsSpace) {
 		return nil, ruleError("Usernames can't contain spaces or null characters")
 	}
 	user := &User{Name: name, Selectors: []Selector{u.newSelector()}}

@@ -24,7 +24,7 @@ type Users struct {
 	Log     Log
 
 	commands []Command // a Request names one by its index
-	byName   map[string]*User
+	byName   userSet
 }
 
 // NewUsers returns the default user alone, who may run all the commands and needs
@@ -32,7 +32,7 @@ type Users struct {
 func NewUsers(commands []Command) *Users {
 	u := &Users{commands: commands}
 	u.Default = u.unrestricted()
-	u.byName = map[string]*User{DefaultName: u.Default}
+	u.byName = userSet{DefaultName: u.Default}
 	return u
 }
 
