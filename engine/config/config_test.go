@@ -94,6 +94,7 @@ func TestBadFileNamesTheCause(t *testing.T) {
 		"lua-time-limit = 1\nbusy-reply-threshold = 2": "are the same setting",
 		"# Redis\r\n\r\nport 6379":                     "line 3 is in the style of redis.conf, and this file must be TOML: 'tenon config import'",
 		"requirepass = hunter":                         "line 1: requirepass must be given once, with its text in straight quotes",
+		"port = 1\rtimeout = 2":                        "LF or CRLF",
 		"users = 'app on'":                             "users: the value must be a list of strings",
 		`maxmemory-policy = "lru"`:                     "allkeys-lru",
 	} {

@@ -53,6 +53,9 @@ func explain(text string, err error) error {
 		return fmt.Errorf("line %d is in the style of redis.conf, and this file must be TOML: 'tenon config import' converts it",
 			1+strings.Count(start, "\n"))
 	}
+	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+		return errors.New("its lines end in a bare carriage return: save it with LF or CRLF line endings")
+	}
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		if setting := Lookup(syntax.LastKey); setting != nil && setting.Secret || strings.EqualFold(syntax.LastKey, usersKey) {
 			return fmt.Errorf("line %d: %s must be given once, with its text in straight quotes", syntax.Position.Line, syntax.LastKey)

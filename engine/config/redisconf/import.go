@@ -33,6 +33,9 @@ func Import(path string) (Result, error) {
 	if err := im.readFile(path); err != nil {
 		return Result{}, err
 	}
+	if len(im.seen) == 0 { // more likely a failed copy than a wish for Redis's open defaults
+		return Result{}, errors.New(path + ": the file has no settings")
+	}
 	if err := im.convertUsers(); err != nil {
 		return Result{}, err
 	}

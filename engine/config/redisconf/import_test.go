@@ -48,7 +48,7 @@ func expect(t *testing.T, text string, want map[string]string) string {
 
 func TestSettingsKeepTheirMeaning(t *testing.T) {
 	for text, want := range map[string]map[string]string{
-		"":                                    {"bind": "* -::*", "protected-mode": "yes", "appendonly": "no", "save": "3600 1 300 100 60 10000"},
+		"hz 10":                               {"bind": "* -::*", "protected-mode": "yes", "appendonly": "no", "save": "3600 1 300 100 60 10000"},
 		"bind 127.0.0.1 -::1":                 {"bind": "127.0.0.1 -::1"},
 		"bind \"\"\nunixsocket /s":            {"port": "0", "unixsocket": "/s"},
 		"port 1\nport 2\nmaxmemory 3GB":       {"port": "2", "maxmemory": "3221225472"},
@@ -127,6 +127,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"bind 127.0.0.1 # not 0.0.0.0":      "give a comment a line of its own",
 		"maxmemory lots":                    "maxmemory: argument must be a memory value",
 		`requirepass "hunter\xff"`:          "requirepass: the value is not UTF-8",
+		"# port 1":                          "no settings",
 		"port = 1":                          "TOML already",
 		"p\x00o\x00":                        "UTF-16",
 		"include /no/such.conf":             "redis.conf:1: include: open /no/such.conf",
