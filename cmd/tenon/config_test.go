@@ -86,7 +86,7 @@ daemonize yes
 requirepass root
 rename-command FLUSHALL ""
 rename-command DEBUG ""
-user app on ">two words" ~app:* +get -module (+@all ~other:*)
+user app on ">two words" ~app:* alldbs +get -module (+@all ~other:*)
 `)
 	u.expectError("tenon serve --config redis.conf", "Error: redis.conf: line 2 …'tenon config import' converts it")
 	u.expect("tenon config import redis.conf -o tenon.toml 2>&1", "…Note: redis.conf:3: daemonize: …tenon.service…")

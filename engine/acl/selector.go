@@ -82,6 +82,7 @@ func (s *Selector) apply(commands []Command, rule string) error {
 	switch {
 	case strings.ContainsAny(rule, separators):
 		return errSyntax
+	case lower == "alldbs": // Valkey writes this, and every user has them all
 	case lower == "resetkeys":
 		s.keys = nil
 	case lower == "resetchannels":

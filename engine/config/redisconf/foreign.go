@@ -91,9 +91,9 @@ func (im *importer) leaveOut(d directive) error {
 		return d.errorf("Tenon has no cluster mode: remove this line to import the file for a single server")
 	case d.name == "sentinel":
 		return d.errorf("this is a Sentinel's file: keep running it with Redis")
-	case known && value != gap.usual:
+	case known && value != gap.usual && value != "":
 		im.note(d, "%s", cmp.Or(gap.note, leftOut))
-	case known || needless(d.name) || config.Lookup(d.name) != nil:
+	case known || len(d.args) == 1 && value == "" || needless(d.name) || config.Lookup(d.name) != nil:
 		im.needless = append(im.needless, d.name)
 	case config.Resembles(d.name):
 		// Redis would not start either, and the line may be meant to lock the server.

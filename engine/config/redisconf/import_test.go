@@ -128,6 +128,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"maxmemory lots":                    "maxmemory: argument must be a memory value",
 		`requirepass "hunter\xff"`:          "requirepass: the value is not UTF-8",
 		"# port 1":                          "no settings",
+		"user a on db=1":                    "some databases",
 		"port = 1":                          "TOML already",
 		"p\x00o\x00":                        "UTF-16",
 		"include /no/such.conf":             "redis.conf:1: include: open /no/such.conf",

@@ -45,6 +45,9 @@ func (im *importer) convertUsers() error {
 		if allChannels {
 			words = append(words, "allchannels")
 		}
+		if im.value("acl-pubsub-default") == "" && !slices.ContainsFunc(d.args[1:], channelRule.MatchString) {
+			im.note(d, "this user has no channels, as since Redis 7. Redis 6 gave them all: add &* for that.")
+		}
 		rules, err := convertRules(d, denials)
 		if err != nil {
 			return err
@@ -58,13 +61,15 @@ func (im *importer) convertUsers() error {
 		}
 		c.Users = append(c.Users, strings.Join(append(words, denials...), " "))
 	}
-	if _, chosen := im.seen["acl-pubsub-default"]; !chosen && len(im.users) > 0 {
-		im.note(im.users[0], "a user has only the channels that its rules give, as since Redis 7. Redis 6 gave them all.")
-	}
 	return nil
 }
 
-var oneWord = regexp.MustCompile(`^[^\s\v\x00]+$`)
+var (
+	oneWord     = regexp.MustCompile(`^[^\s\v\x00]+$`)
+	channelRule = regexp.MustCompile(`(?i)^(&|allchannels$|resetchannels$)`)
+	// databaseRule is Valkey's way to keep a user out of some databases.
+	databaseRule = regexp.MustCompile(`(?i)(^|^\(|\s)(db=|resetdbs)`)
+)
 
 // denials returns the rules that stand in for rename-command.
 func (im *importer) denials() ([]string, error) {
@@ -97,6 +102,8 @@ func convertRules(d directive, denials []string) ([]string, error) {
 	for _, rule := range d.args[1:] {
 		inSelector = inSelector || strings.HasPrefix(rule, "(")
 		switch {
+		case !strings.HasPrefix(rule, ">") && databaseRule.MatchString(rule):
+			return nil, d.errorf("Tenon cannot keep a user to some databases: use key patterns instead")
 		case inSelector && strings.HasSuffix(rule, ")"):
 			rule, inSelector = strings.Join(append([]string{strings.TrimSuffix(rule, ")")}, denials...), " ")+")", false
 		case inSelector:
