@@ -48,6 +48,9 @@ func (s *Session) receive(data []byte) {
 	s.input.append(data)
 	e.enqueue(s)
 	e.run()
+	if len(s.input.pending()) > strangerBytes && s.Stranger() { // it may have had no turn, as in a pause
+		s.Drop()
+	}
 }
 
 func (s *Session) requestLimits() resp.Limits {
@@ -64,9 +67,6 @@ func (s *Session) requestLimits() resp.Limits {
 // trimInput lets go of the input that has been run. No argument may be in use.
 func (s *Session) trimInput() {
 	in := &s.input
-	if len(in.pending()) > strangerBytes && s.Stranger() {
-		s.Drop()
-	}
 	switch pending := in.pending(); {
 	case len(pending) == 0 || s.closing:
 		s.engine.spareInput.put(in.buffer)

@@ -90,11 +90,11 @@ func (tx *transaction) enqueue(c *Call) {
 	if tx.refused || tx.broken { // it will not run
 		return
 	}
-	const overhead = 64
+	const perCommand, perArg = 64, 24
 	args, size := cloneArgs(c.Args)
 	tx.queue = append(tx.queue, queued{c.Command, args, c.prepared})
 	tx.flags |= c.Command.Flags
-	tx.bytes += size + overhead
+	tx.bytes += size + perCommand + perArg*len(args)
 	c.prepared = nil
 }
 
