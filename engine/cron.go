@@ -105,10 +105,10 @@ func (c *cron) survey() {
 	c.surveyed, c.commands = e.clock.now, e.Stats.Commands
 	e.PeakMemory()
 	for _, s := range e.sessions {
-		if s.unsent > 0 {
-			s.wake()
-		} else if limit := e.Config.IdleTimeout; limit > 0 && e.clock.now-s.active > limit && !s.waiting() {
+		if limit := e.Config.IdleTimeout; limit > 0 && e.clock.now-s.active > limit && !s.waiting() {
 			s.Drop()
+		} else if s.unsent > 0 {
+			s.wake()
 		}
 	}
 }

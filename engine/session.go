@@ -117,6 +117,7 @@ func (s *Session) Exchange(in, sent []byte, unsent int) (out []byte, open bool) 
 	e := s.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	moved := len(in) > 0 || unsent < s.unsent
 	s.woken, s.unsent = true, unsent
 	e.spareOutput.put(sent)
 	if s.out.Bytes == nil {
@@ -142,18 +143,21 @@ func (s *Session) Exchange(in, sent []byte, unsent int) (out []byte, open bool) 
 		out, s.out.Bytes = s.out.Bytes[:n], slices.Clone(s.out.Bytes[n:])
 	}
 	e.Stats.BytesOut += int64(len(out))
+	if moved || len(out) > 0 {
+		s.active = e.clock.now
+	}
 	if s.closing && len(out) > 0 {
 		s.wake() // to close, once it is known that out was sent whole
 	}
 	return out, !s.closing || len(out)+len(s.out.Bytes)+unsent > 0
 }
 
-// Backlog reports that the transport could not send n bytes of the output. The
+// Backlog reports that the transport has sent all but n bytes of the output. The
 // engine then wakes it now and then, until they are gone. It is for transports.
 func (s *Session) Backlog(n int) {
 	s.engine.mu.Lock()
 	defer s.engine.mu.Unlock()
-	s.unsent = n
+	s.unsent, s.active = n, s.engine.clock.now
 }
 
 // EndInput says that the client has stopped sending, and reports whether replies are

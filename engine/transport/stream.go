@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/tenon-server/tenon/engine"
@@ -80,12 +81,17 @@ func (s *stream) write() {
 	for len(s.queue) > 0 {
 		out := s.queue[0]
 		s.queue[0], s.queue = nil, s.queue[1:]
-		s.mu.Unlock()
-		if _, err := s.conn.Write(out); err != nil {
-			s.end()
+		const step = 64 << 10 // the engine hears of each, to tell a slow reader from a stalled one
+		for part := range slices.Chunk(out, step) {
+			s.mu.Unlock()
+			if _, err := s.conn.Write(part); err != nil {
+				s.end()
+			}
+			s.mu.Lock()
+			if s.unsent -= len(part); len(out) > step {
+				s.session.Backlog(s.unsent)
+			}
 		}
-		s.mu.Lock()
-		s.unsent -= len(out)
 		s.keep(out)
 	}
 	s.writing = false
