@@ -126,6 +126,7 @@ func (e *Engine) serveBlocked() {
 }
 
 func (e *Engine) retry(s *Session) {
+	defer e.exitOnPanic() // a timer may have brought us here, and not the worker
 	b, c := s.blocked, &e.calls[FromClient]
 	*c = Call{Args: b.args, Reply: &s.out, DB: s.DB, Engine: e, Session: s, Command: b.command, retry: true}
 	e.begin(s)

@@ -43,6 +43,7 @@ func (c *cron) step() (backlog bool) {
 	e := c.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	defer e.exitOnPanic()
 	e.clock.synchronize()
 	if e.clock.now-c.surveyed >= cronPeriod {
 		c.survey()

@@ -33,6 +33,7 @@ func (e *Engine) Locked(f func()) {
 func (e *Engine) Step(f func()) (contended bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	defer e.exitOnPanic()
 	if e.suspended != nil {
 		// The next long call may start before this goroutine could get the lock again.
 		done := make(chan struct{})

@@ -65,6 +65,7 @@ func (h *host) End(keep bool) {
 	if keep {
 		e.Store.Commit()
 	} else {
+		defer e.exitOnPanic() // or a calling runtime would take it for the guest's
 		e.Store.Rollback(ended.undo, func() {
 			h.Tick()
 			h.Yield()

@@ -174,6 +174,7 @@ func (e *Engine) finishLongCall() {
 // serveDuringCall answers what it can for the sessions in the queue from first
 // on, while the worker is suspended. Those that have to wait keep their places.
 func (e *Engine) serveDuringCall(first int) {
+	defer e.exitOnPanic()
 	var ahead lookahead
 	waiting := slices.Clone(e.queue[first:])
 	e.queue = e.queue[:first]
