@@ -35,7 +35,7 @@ func (e *Engine) CountClients() (connected, blocked int) {
 }
 
 // String returns the session's line of CLIENT LIST. The fields that describe Redis's
-// own sockets and buffers are there, as zeros, for the tools that expect them.
+// own buffers are there, as zeros, for the tools that expect them.
 func (s *Session) String() string {
 	hub, status := &s.engine.PubSub, s.Status()
 	command, queued, redirect := "NULL", -1, int64(-1)
@@ -48,14 +48,22 @@ func (s *Session) String() string {
 	if s.tracker != nil {
 		redirect = s.tracker.Redirect
 	}
-	return fmt.Sprintf("id=%d addr=%s laddr=%s fd=0 name=%s age=%d idle=%d flags=%s db=%d ",
-		s.ID, s.Addr, s.LocalAddr, s.Name, status.Age/time.Second, (s.engine.clock.now-s.active)/time.Second, s.flagLetters(), s.DB.Index()) +
+	return fmt.Sprintf("id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d ",
+		s.ID, s.Addr, s.LocalAddr, s.descriptor(), s.Name, status.Age/time.Second, (s.engine.clock.now-s.active)/time.Second, s.flagLetters(), s.DB.Index()) +
 		fmt.Sprintf("sub=%d psub=%d ssub=%d multi=%d watch=%d ",
 			hub.Count(s, pubsub.Channel), hub.Count(s, pubsub.Pattern), hub.Count(s, pubsub.Shard), queued, len(s.tx.watches)) +
 		fmt.Sprintf("qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=%d rbs=0 rbp=0 obl=0 oll=0 omem=%d tot-mem=%d events=r ",
 			status.Input, s.tx.bytes, status.Output, status.Input+s.tx.bytes+status.Output) +
 		fmt.Sprintf("cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s",
 			command, s.User.Name, redirect, s.Protocol(), s.LibName, s.LibVersion)
+}
+
+// descriptor returns the session's socket, or -1 if its connection tells of none.
+func (s *Session) descriptor() int {
+	if socket, ok := s.conn.(interface{ Descriptor() int }); ok {
+		return socket.Descriptor()
+	}
+	return -1
 }
 
 func (s *Session) flagLetters() string {

@@ -58,6 +58,14 @@ func (c *loopConn) Wake() {
 	}
 }
 
+// Descriptor is for CLIENT LIST.
+func (c *loopConn) Descriptor() int {
+	if conn := c.enrolled.Load(); conn != nil {
+		return (*conn).Fd()
+	}
+	return -1
+}
+
 func (l *loop) OnOpen(conn gnet.Conn) ([]byte, gnet.Action) {
 	conn.Context().(*loopConn).enrolled.Store(&conn)
 	return nil, l.OnTraffic(conn)

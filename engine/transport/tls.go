@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/tenon-server/tenon/engine"
@@ -47,6 +48,15 @@ type tlsConn struct {
 	*stream
 	secure *tls.Conn
 	log    *slog.Logger
+}
+
+// Descriptor is for CLIENT LIST.
+func (c tlsConn) Descriptor() int {
+	descriptor := -1
+	if raw, err := c.secure.NetConn().(syscall.Conn).SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { descriptor = int(fd) }) // it fails once the socket is closed
+	}
+	return descriptor
 }
 
 func (c tlsConn) carry(session *engine.Session) {
