@@ -4,7 +4,6 @@ package server
 import (
 	"errors"
 	"log/slog"
-	"syscall"
 	"time"
 
 	"github.com/tenon-server/tenon/engine"
@@ -84,14 +83,10 @@ func Start(options Options) (*Server, error) {
 	return s, nil
 }
 
-// fitToFileLimit lowers maxclients to leave descriptors for the server's own files.
-// Go has already raised the limit as far as it may.
 func fitToFileLimit(c *config.Config, logger *slog.Logger) {
-	const reserved = 32
-	var limit syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil && limit.Cur < uint64(c.MaxClients+reserved) {
-		c.MaxClients = max(int(limit.Cur)-reserved, 1)
-		logger.Warn("lowered maxclients to fit the limit on open files", "maxclients", c.MaxClients, "limit", limit.Cur)
+	if most := config.MostClients(); c.MaxClients > most {
+		c.MaxClients = most
+		logger.Warn("lowered maxclients to fit the limit on open files", "maxclients", most)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"slices"
+	"strconv"
 
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
@@ -64,6 +65,9 @@ func configSet(c *engine.Call) error {
 		names = append(names, setting.Name)
 		if err := setting.Set(&next, string(pair[1])); err != nil {
 			return fail(err.Error())
+		}
+		if setting.Name == "maxclients" && next.MaxClients > config.MostClients() {
+			return fail("the limit on open files allows at most " + strconv.Itoa(config.MostClients()))
 		}
 	}
 	c.Engine.Reconfigure(next)
