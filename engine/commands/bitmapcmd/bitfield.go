@@ -3,6 +3,7 @@ package bitmapcmd
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
@@ -90,6 +91,14 @@ func parseOverflow(name []byte) (overflow, error) {
 	}
 	return 0, resp.Error("ERR Invalid OVERFLOW type specified")
 }
+
+// bitfieldKeys needs only the right to read for a command that only gets.
+var bitfieldKeys = engine.Keys{{First: 1, Last: 1, Step: 1, Access: engine.Updates, Narrow: func(args [][]byte) engine.Access {
+	if slices.ContainsFunc(args[2:], func(word []byte) bool { return engine.Is(word, "set") || engine.Is(word, "incrby") }) {
+		return engine.Updates
+	}
+	return engine.Reads
+}}}
 
 type verb uint8
 

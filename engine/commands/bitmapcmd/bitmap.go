@@ -18,7 +18,7 @@ var Family = engine.Family{Group: "bitmap", Category: acl.Bitmap, Commands: []en
 	{Name: "bitcount", Arity: -2, Flags: row.Read, Keys: row.Reads, Run: bitcount, Summary: "Counts the bits that are set."},
 	{Name: "bitpos", Arity: -3, Flags: row.Read, Keys: row.Reads, Run: bitpos, Summary: "Finds the first bit that is set, or clear."},
 	{Name: "bitop", Arity: -4, Flags: row.Grow, Keys: bitopKeys, Run: bitop, Summary: "Combines strings bit by bit, and stores the result."},
-	{Name: "bitfield", Arity: -2, Flags: row.Grow, Keys: row.Updates, Run: bitfield, Summary: "Reads, sets and adds to integers of any width."},
+	{Name: "bitfield", Arity: -2, Flags: row.Grow, Keys: bitfieldKeys, Run: bitfield, Summary: "Reads, sets and adds to integers of any width."},
 	{Name: "bitfield_ro", Arity: -2, Flags: row.Read | row.Fast, Keys: row.Reads, Run: bitfield, Summary: "Reads integers of any width."},
 }}
 
