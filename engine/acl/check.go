@@ -61,45 +61,55 @@ func (v Verdict) Explain(user string, verbose bool) string {
 	}
 }
 
-// Check judges a request.
+// Check judges a request. A refusal is that of the selector which got furthest.
 func (u *User) Check(r *Request) Verdict {
-	verdict := Verdict{DeniedCommand, r.Name}
+	reason, place := DeniedCommand, 0
 	for i := range u.Selectors {
-		switch reason, object := u.Selectors[i].check(r); {
-		case reason == Allowed:
+		switch why, at := u.Selectors[i].check(r); {
+		case why == Allowed:
 			return Verdict{}
-		case reason > verdict.Reason:
-			verdict = Verdict{reason, string(object)}
+		case why > reason || why == reason && at > place:
+			reason, place = why, at
 		}
 	}
-	return verdict
+	switch {
+	case reason == DeniedCommand:
+		return Verdict{reason, r.Name}
+	case reason == DeniedChannel:
+		return Verdict{reason, string(r.Channels[place])}
+	case place == len(r.Keys):
+		return Verdict{reason, "*"}
+	default:
+		return Verdict{reason, string(r.Keys[place].Name)}
+	}
 }
 
-func (s *Selector) check(r *Request) (Reason, []byte) {
+// check also returns how many of the keys, or channels, it allowed before it refused.
+func (s *Selector) check(r *Request) (Reason, int) {
 	if !r.Exempt && !s.allowed[r.Command] && !slices.ContainsFunc(s.firstArgs, func(entry string) bool {
 		name, first, _ := strings.Cut(entry, "|")
 		return name == r.Name && strings.EqualFold(first, string(r.FirstArg))
 	}) {
-		return DeniedCommand, nil
+		return DeniedCommand, 0
 	}
-	for _, key := range r.Keys {
-		if !slices.ContainsFunc(s.keys, func(g grant) bool { return key.Access&^g.access == 0 && g.Match(key.Name) }) {
-			return DeniedKey, key.Name
+	for at, key := range r.Keys {
+		if !slices.ContainsFunc(s.keys.list, func(g grant) bool { return key.Access&^g.access == 0 && g.Match(key.Name) }) {
+			return DeniedKey, at
 		}
 	}
-	if r.AnyKey && !slices.ContainsFunc(s.keys, func(g grant) bool { return g.text == "*" && g.access&Reads != 0 }) {
-		return DeniedKey, []byte("*")
+	if r.AnyKey && !slices.ContainsFunc(s.keys.list, func(g grant) bool { return g.text == "*" && g.access&Reads != 0 }) {
+		return DeniedKey, len(r.Keys)
 	}
-	for _, channel := range r.Channels {
+	for at, channel := range r.Channels {
 		if !s.allowsChannel(channel, r.Patterns) {
-			return DeniedChannel, channel
+			return DeniedChannel, at
 		}
 	}
-	return Allowed, nil
+	return Allowed, 0
 }
 
 func (s *Selector) allowsChannel(name []byte, isPattern bool) bool {
-	return slices.ContainsFunc(s.channels, func(g grant) bool {
+	return slices.ContainsFunc(s.channels.list, func(g grant) bool {
 		return g.isTotal() || isPattern && g.text == string(name) || !isPattern && g.Match(name)
 	})
 }

@@ -3,8 +3,6 @@ package acl
 import (
 	"slices"
 	"strings"
-
-	"github.com/tenon-server/tenon/engine/glob"
 )
 
 // Access is what a command does with a key's value. One that only asks about a key,
@@ -23,41 +21,8 @@ type Selector struct {
 	// rules is how allowed came about: "+@all" or "-@all", and the changes since.
 	rules     []string
 	firstArgs []string // "select|1": a command that is allowed with that argument alone
-	keys      []grant
-	channels  []grant
-}
-
-// grant is a pattern of keys or channels. One of channels has every access.
-type grant struct {
-	glob.Pattern
-	text   string
-	access Access
-}
-
-func (g grant) isTotal() bool { return g.text == "*" && g.access == Reads|Writes }
-
-// isTotal reports whether grants allow everything. Such a grant always stands alone.
-func isTotal(grants []grant) bool { return len(grants) == 1 && grants[0].isTotal() }
-
-// addGrant adds a pattern, or more access to one that is there. afterTotal is the
-// error for one that could make no difference.
-func addGrant(grants *[]grant, text string, access Access, afterTotal error) error {
-	pattern, err := glob.Compile(text)
-	if err != nil {
-		return ruleError(strings.TrimPrefix(err.Error(), "ERR "))
-	}
-	added := grant{pattern, text, access}
-	if isTotal(*grants) && !added.isTotal() {
-		return afterTotal
-	}
-	at := slices.IndexFunc(*grants, func(g grant) bool { return g.text == text })
-	if at < 0 {
-		at, *grants = len(*grants), append(*grants, added)
-	}
-	if (*grants)[at].access |= access; (*grants)[at].isTotal() {
-		*grants = (*grants)[at : at+1]
-	}
-	return nil
+	keys      grants
+	channels  grants
 }
 
 func (u *Users) newSelector() Selector {
@@ -65,11 +30,11 @@ func (u *Users) newSelector() Selector {
 }
 
 func (s *Selector) clone() Selector {
-	return Selector{slices.Clone(s.allowed), slices.Clone(s.rules), slices.Clone(s.firstArgs), slices.Clone(s.keys), slices.Clone(s.channels)}
+	return Selector{slices.Clone(s.allowed), slices.Clone(s.rules), slices.Clone(s.firstArgs), s.keys.clone(), s.channels.clone()}
 }
 
 func (s *Selector) allowsEverything() bool {
-	return !slices.Contains(s.allowed, false) && isTotal(s.keys) && isTotal(s.channels)
+	return !slices.Contains(s.allowed, false) && s.keys.isTotal() && s.channels.isTotal()
 }
 
 var aliases = map[string]string{"allkeys": "~*", "allchannels": "&*", "allcommands": "+@all", "nocommands": "-@all"}
@@ -84,18 +49,18 @@ func (s *Selector) apply(commands []Command, rule string) error {
 		return errSyntax
 	case lower == "alldbs": // Valkey writes this, and every user has them all
 	case lower == "resetkeys":
-		s.keys = nil
+		s.keys = grants{}
 	case lower == "resetchannels":
-		s.channels = nil
+		s.channels = grants{}
 	case rule[0] == '~' || rule[0] == '%':
 		prefix, text, found := strings.Cut(rule, "~")
 		access := accessPrefixes[strings.ToUpper(prefix)]
 		if !found || access == 0 {
 			return errSyntax
 		}
-		return addGrant(&s.keys, text, access, errAfterAllKeys)
+		return s.keys.add(text, access, errAfterAllKeys)
 	case rule[0] == '&':
-		return addGrant(&s.channels, rule[1:], Reads|Writes, errAfterAllChannels)
+		return s.channels.add(rule[1:], Reads|Writes, errAfterAllChannels)
 	case rule[0] == '+' || rule[0] == '-':
 		return s.changeCommands(commands, lower)
 	default:
@@ -108,7 +73,7 @@ var accessPrefixes = map[string]Access{"": Reads | Writes, "%R": Reads, "%W": Wr
 
 func (s *Selector) changeCommands(commands []Command, rule string) error {
 	allow, name := rule[0] == '+', rule[1:]
-	covers := func(c Command) bool { return c.Name == name || strings.HasPrefix(c.Name, name+"|") }
+	covers := func(c Command) bool { return within(c.Name, name) }
 	if categoryName, isCategory := strings.CutPrefix(name, "@"); isCategory {
 		category, ok := ParseCategory(categoryName)
 		if categoryName == "all" {
@@ -121,7 +86,9 @@ func (s *Selector) changeCommands(commands []Command, rule string) error {
 
 	if !slices.ContainsFunc(commands, covers) && name[:min(1, len(name))] != "@" {
 		if allow && takesFirstArg(commands, name) {
-			s.firstArgs = append(s.firstArgs, name)
+			if !slices.Contains(s.firstArgs, name) {
+				s.firstArgs = append(s.firstArgs, name)
+			}
 		} else if !absent(name) {
 			return errUnknownName
 		}
@@ -129,13 +96,21 @@ func (s *Selector) changeCommands(commands []Command, rule string) error {
 	for i, command := range commands {
 		if covers(command) {
 			s.allowed[i] = allow
-			s.firstArgs = slices.DeleteFunc(s.firstArgs, func(entry string) bool { return strings.HasPrefix(entry, command.Name+"|") })
+			s.firstArgs = slices.DeleteFunc(s.firstArgs, func(entry string) bool { return within(entry, command.Name) })
 		}
 	}
 	// An earlier rule for the same name, or for a subcommand of it, no longer matters.
-	s.rules = slices.DeleteFunc(s.rules, func(old string) bool { return old[1:] == name || strings.HasPrefix(old[1:], name+"|") })
-	s.rules = append(s.rules, rule)
+	s.rules = slices.DeleteFunc(s.rules, func(old string) bool { return within(old[1:], name) })
+	if s.rules = append(s.rules, rule); len(s.rules) > maxCommandRules {
+		return errTooManyRules
+	}
 	return nil
+}
+
+// within reports whether name is parent, or one of its subcommands or first arguments.
+func within(name, parent string) bool {
+	rest, ok := strings.CutPrefix(name, parent)
+	return ok && (rest == "" || rest[0] == '|')
 }
 
 // takesFirstArg reports whether name is an argument after a command that has no subcommands.
@@ -151,8 +126,8 @@ func (s *Selector) Commands() string { return strings.Join(s.rules, " ") }
 
 // Keys returns the rules for keys.
 func (s *Selector) Keys() string {
-	rules := make([]string, len(s.keys))
-	for i, pattern := range s.keys {
+	rules := make([]string, len(s.keys.list))
+	for i, pattern := range s.keys.list {
 		rules[i] = [...]string{Reads: "%R~", Writes: "%W~", Reads | Writes: "~"}[pattern.access] + pattern.text
 	}
 	return strings.Join(rules, " ")
@@ -160,8 +135,8 @@ func (s *Selector) Keys() string {
 
 // Channels returns the rules for channels.
 func (s *Selector) Channels() string {
-	rules := make([]string, len(s.channels))
-	for i, pattern := range s.channels {
+	rules := make([]string, len(s.channels.list))
+	for i, pattern := range s.channels.list {
 		rules[i] = "&" + pattern.text
 	}
 	return strings.Join(rules, " ")

@@ -5,6 +5,7 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,6 +24,12 @@ type User struct {
 	hashes       []hash
 	unrestricted bool
 }
+
+// Each new password, or rule for commands, is compared with those before it.
+const (
+	maxPasswords    = 1000
+	maxCommandRules = 10_000
+)
 
 type hash = [sha256.Size]byte
 
@@ -85,21 +92,28 @@ func (u *Users) build(base *User, name string, rules []string) (*User, error) {
 	}
 	for i := 0; i < len(rules); i++ {
 		rule := rules[i]
-		for strings.HasPrefix(rule, "(") && !strings.HasSuffix(rule, ")") { // a selector spans words
-			if i++; i == len(rules) {
-				return nil, ruleError("Unmatched parenthesis in acl selector starting at '" + strings.Fields(rule)[0] + "'.")
+		if strings.HasPrefix(rule, "(") { // a selector spans words
+			more := slices.IndexFunc(rules[i:], func(word string) bool { return strings.HasSuffix(word, ")") })
+			if more < 0 {
+				return nil, ruleError("Unmatched parenthesis in acl selector starting at '" + quote(strings.Fields(rule)[0]) + "'.")
 			}
-			rule += " " + rules[i]
+			rule = strings.Join(rules[i:i+more+1], " ")
+			i += more
 		}
 		if err := u.apply(user, rule); err != nil {
-			if strings.HasPrefix(rule, "<") {
-				rule = "<…" // this error can reach the log
-			}
-			return nil, ruleError(fmt.Sprintf("Error in ACL SETUSER modifier '%s': %v", rule, err))
+			return nil, ruleError(fmt.Sprintf("Error in ACL SETUSER modifier '%s': %v", quote(rule), err))
 		}
 	}
 	user.unrestricted = user.Selectors[0].allowsEverything()
 	return user, nil
+}
+
+var passwordOnwards = regexp.MustCompile(`(?s)((?:^|[\s(])[<>#!]).*`)
+
+// quote returns a rule for an error, which can reach the log, up to anything that may be a password.
+func quote(rule string) string {
+	const longest = 256
+	return passwordOnwards.ReplaceAllString(rule[:min(len(rule), longest)], "$1…")
 }
 
 // separators cannot be in a name or pattern, or its line would read back as something else.
@@ -152,6 +166,8 @@ func (u *User) changePasswords(how byte, text string) error {
 		sum = hash(decoded)
 	}
 	switch at := slices.Index(u.hashes, sum); {
+	case at < 0 && len(u.hashes) == maxPasswords && (how == '>' || how == '#'):
+		return errTooManyPasswords
 	case how == '>' || how == '#':
 		if u.NoPass = false; at < 0 {
 			u.hashes = append(u.hashes, sum)
@@ -170,11 +186,13 @@ type ruleError string
 func (e ruleError) Error() string { return string(e) }
 
 const (
-	errSyntax         ruleError = "Syntax error"
-	errUnknownName    ruleError = "Unknown command or category name in ACL"
-	errBadHash        ruleError = "The password hash must be exactly 64 characters and contain only lowercase hexadecimal characters"
-	errNoSuchPassword ruleError = "The password you are trying to remove from the user does not exist"
-	errAfterAllKeys   ruleError = "Adding a pattern after the * pattern (or the 'allkeys' flag) is not valid and does not have any effect. " +
+	errSyntax           ruleError = "Syntax error"
+	errUnknownName      ruleError = "Unknown command or category name in ACL"
+	errBadHash          ruleError = "The password hash must be exactly 64 characters and contain only lowercase hexadecimal characters"
+	errNoSuchPassword   ruleError = "The password you are trying to remove from the user does not exist"
+	errTooManyPasswords ruleError = "A user can have at most 1000 passwords"
+	errTooManyRules     ruleError = "A user or selector can have at most 10000 rules for commands"
+	errAfterAllKeys     ruleError = "Adding a pattern after the * pattern (or the 'allkeys' flag) is not valid and does not have any effect. " +
 		"Try 'resetkeys' to start with an empty list of patterns"
 	errAfterAllChannels ruleError = "Adding a pattern after the * pattern (or the 'allchannels' flag) is not valid and does not have any effect. " +
 		"Try 'resetchannels' to start with an empty list of channels"

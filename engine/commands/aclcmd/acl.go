@@ -4,6 +4,7 @@ package aclcmd
 import (
 	"crypto/rand"
 	"encoding/hex"
+	"slices"
 	"strings"
 	"time"
 
@@ -105,7 +106,7 @@ func list(describe func(*acl.User) string) engine.Handler {
 	}
 }
 
-const errNoFile resp.Error = "ERR This server is not configured to use an ACL file: start it with the setting aclfile"
+const errNoFile resp.Error = "ERR This instance is not configured to use an ACL file: start it with the setting aclfile"
 
 func load(c *engine.Call) error {
 	if c.Engine.Config.ACLFile == "" {
@@ -164,8 +165,11 @@ func showLog(c *engine.Call) (err error) {
 }
 
 func dryRun(c *engine.Call) error {
-	user, args := c.Engine.Users.Get(string(c.Args[2])), c.Args[3:]
+	user, args := c.Engine.Users.Get(string(c.Args[2])), slices.Clone(c.Args[3:])
 	command := c.Engine.Commands.Find(args)
+	for i := 4; i < len(c.Args); i++ { // the command may be one that takes a password
+		c.Redact(i)
+	}
 	switch {
 	case user == nil:
 		return resp.Errorf("ERR User '%s' not found", c.Args[2])

@@ -3,6 +3,7 @@ package aclcmd_test
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -60,5 +61,24 @@ func TestFile(t *testing.T) {
 	admin.Expect("+OK", "ACL", "LOAD")
 	if reply, err := ada.TryReceive(); err == nil {
 		t.Errorf("a user who is gone got %v", reply)
+	}
+}
+
+func TestLargeUsers(t *testing.T) {
+	c := enginetest.Start(t, enginetest.Options{}).Dial(t)
+	for _, test := range []struct {
+		prefix string
+		count  int
+		want   string
+	}{
+		{"~key", 100_000, "+OK"}, {"&channel", 100_000, "+OK"},
+		{">password", 1000, "+OK"}, {">password", 1001, "-ERR …'>…': A user can have at most 1000 passwords"},
+		{"+fcall|f", 10_000, "-ERR …at most 10000 rules for commands"},
+	} {
+		command := []string{"ACL", "SETUSER", "ada", "reset"}
+		for i := range test.count {
+			command = append(command, test.prefix+strconv.Itoa(i))
+		}
+		c.Expect(test.want, command...)
 	}
 }
