@@ -62,7 +62,7 @@ func (w *worker) mixCommands() {
 	for range 20 {
 		command, _ := generate.Command(w.Rand)
 		switch name := command[0]; {
-		case strings.HasPrefix(name, "FLUSH"): // it would hide a leak
+		case strings.HasPrefix(name, "FLUSH") || name == "SWAPDB": // they empty tables, which would hide a leak
 		case name[0] == 'B' || strings.HasPrefix(name, "XREAD"): // it might block
 			transact(w.conn, command)
 		default:

@@ -3,5 +3,5 @@
 //
 // The defaults are quick. For a release, run
 //
-//	go test -timeout 1h -v ./cmd/tenon/internal/systemtest -soak 20m -histories 200 -large
+//	go test -timeout 1h -v ./cmd/tenon/internal/systemtest -soak 20m -histories 200
 package systemtest

@@ -2,6 +2,7 @@ package systemtest
 
 import (
 	_ "embed"
+	"os"
 	"slices"
 	"strconv"
 	"sync"
@@ -85,4 +86,11 @@ func awaitInfo(t *testing.T, c *enginetest.Conn, field, want string) {
 // spawn runs f as a subtest on a goroutine of its own, where it may end with Fatal.
 func spawn(t *testing.T, group *sync.WaitGroup, name string, f func(*testing.T)) {
 	group.Go(func() { t.Run(name, f) })
+}
+
+func expectClosed(t *testing.T, c *enginetest.Conn) {
+	t.Helper()
+	if reply, err := c.TryReceive(); err == nil || os.IsTimeout(err) {
+		t.Errorf("the connection is open, and sent %.100v", reply)
+	}
 }

@@ -169,4 +169,5 @@ func fitFileLimit(t *testing.T, binary string) {
 		t.Errorf("maxclients is %d, and %d were let in", maxClients, admitted)
 	}
 	p.admin.Expect("+OK", "SAVE")
+	p.admin.Expect("-ERR …the limit on open files…", "CONFIG", "SET", "maxclients", "100")
 }
