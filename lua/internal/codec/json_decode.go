@@ -199,7 +199,11 @@ func beyondJSON(text string) bool {
 }
 
 func (d *jsonDecoder) number() {
-	f, length := number.ParsePrefix(d.text[d.pos:])
+	rest := d.text[d.pos:]
+	f, length := number.ParsePrefix(rest[:min(len(rest), piece)])
+	if d.thread.Work(length); length > piece/2 { // it may go on
+		f, length = vm.Parse(d.thread.Machine, rest, number.ParsePrefix)
+	}
 	if d.token = invalidNumber; length > 0 {
 		d.token, d.scalar, d.pos = numberValue, d.thread.Number(f), d.pos+length
 	}

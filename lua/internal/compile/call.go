@@ -98,14 +98,6 @@ func (f *function) pushMethod(call *syntax.Call) {
 	f.nameOperands(call.Callee)
 }
 
-func (f *function) nameCallee(call *syntax.Call) {
-	if call.Method != "" {
-		f.nameOperand(0, vm.Method, call.Method)
-	} else {
-		f.nameOperands(call.Callee)
-	}
-}
-
 func (f *function) returnValues(values []syntax.Expr) {
 	if len(values) == 1 {
 		if call, ok := values[0].(*syntax.Call); ok {

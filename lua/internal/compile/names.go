@@ -9,24 +9,36 @@ import (
 // operands are.
 func (f *function) nameOperands(operands ...syntax.Expr) {
 	for i, operand := range operands {
-		switch e := blamed(operand).(type) {
-		case *syntax.Local:
-			if e.Global {
-				f.nameOperand(i, vm.Global, e.Name)
-			} else {
-				f.nameOperand(i, vm.Local, e.Name)
-			}
-		case syntax.Upvalue:
-			f.nameOperand(i, vm.Upvalue, e.Name)
-		case *syntax.Global:
-			f.nameOperand(i, vm.Global, e.Name)
-		case *syntax.Index:
-			key, ok := syntax.Bare(e.Key).(syntax.String)
-			if !ok {
-				key = "?"
-			}
-			f.nameOperand(i, vm.Field, string(key))
+		f.nameVariable(i, operand)
+	}
+}
+
+func (f *function) nameCallee(call *syntax.Call) {
+	if call.Method != "" {
+		f.nameOperand(vm.Callee, vm.Method, call.Method)
+	} else {
+		f.nameVariable(vm.Callee, call.Callee)
+	}
+}
+
+func (f *function) nameVariable(operand int, e syntax.Expr) {
+	switch e := blamed(e).(type) {
+	case *syntax.Local:
+		if e.Global {
+			f.nameOperand(operand, vm.Global, e.Name)
+		} else {
+			f.nameOperand(operand, vm.Local, e.Name)
 		}
+	case syntax.Upvalue:
+		f.nameOperand(operand, vm.Upvalue, e.Name)
+	case *syntax.Global:
+		f.nameOperand(operand, vm.Global, e.Name)
+	case *syntax.Index:
+		key, ok := syntax.Bare(e.Key).(syntax.String)
+		if !ok {
+			key = "?"
+		}
+		f.nameOperand(operand, vm.Field, string(key))
 	}
 }
 

@@ -192,9 +192,9 @@ func (f *function) genericFor(s *syntax.GenericFor) {
 	}
 	f.line = s.Line
 	f.run(step)
-	f.nameOperand(0, vm.Iterator, "(for generator)")
+	f.nameOperand(vm.Callee, vm.Iterator, "(for generator)")
 	f.call(first, step.Args, step.Results)
-	f.nameOperand(0, vm.Iterator, "(for generator)")
+	f.nameOperand(vm.Callee, vm.Iterator, "(for generator)")
 	f.emit(lua.OP_EQ, 0, first, nilOperand)
 	f.aim(start, f.jump())
 }

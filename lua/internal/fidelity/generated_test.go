@@ -40,8 +40,13 @@ func TestGenerated(t *testing.T) {
 	}
 	ours, theirs := startTenon(t), enginetest.StartPeer(t, enginetest.Redis)
 	for name, generate := range generators {
-		t.Run(name, func(t *testing.T) { compare(t, generate, ours.Dial(t), theirs.Dial(t)) })
+		t.Run(name, func(t *testing.T) { compare(t, inFunction(generate), ours.Dial(t), theirs.Dial(t)) })
 	}
+	t.Run("top level", func(t *testing.T) { compare(t, writeTopLevel, ours.Dial(t), theirs.Dial(t)) })
+}
+
+func inFunction(generate func(dice) string) func(dice) string {
+	return func(d dice) string { return "try(function(...) " + generate(d) + "\nend, 1, 'two')" }
 }
 
 func compare(t *testing.T, generate func(dice) string, ours, theirs *enginetest.Conn) {
@@ -53,7 +58,7 @@ func compare(t *testing.T, generate func(dice) string, ours, theirs *enginetest.
 		var requests []byte
 		for i := first; i < min(first+pipeline, *scripts); i++ {
 			body := generate(dice{rand.New(rand.NewPCG(*seed, uint64(i)))})
-			script := prelude + "try(function(...) " + body + "\nend, 1, 'two')\nreturn trace"
+			script := prelude + body + "\nreturn trace"
 			bodies, requests = append(bodies, body), resp.AppendCommand(requests, []byte("EVAL"), []byte(script), []byte("0"))
 		}
 		ours.SendRaw(string(requests))

@@ -44,6 +44,25 @@ func writeProgram(d dice) string {
 	return text.String() + p.logScope()
 }
 
+// writeTopLevel writes functions at a script's top level, where the compiler makes
+// them once. Some have more constants than an instruction can name.
+func writeTopLevel(d dice) string {
+	p := &program{dice: d}
+	var text strings.Builder
+	for k, value := range []string{"7", "'text'", "{1, 2, x = 3}", "select", "KEYS"} {
+		text.WriteString("local " + p.declare(kind(k)) + " = " + value + "\n")
+	}
+	for range 3 {
+		name := p.declare(aFunction)
+		function := p.function(2)
+		if p.oneIn(4) {
+			function = strings.Replace(function, ")", ") "+strings.Repeat("type(1) ", 250), 1)
+		}
+		text.WriteString("local function " + name + strings.TrimPrefix(function, "function") + "\ntry(" + name + ", 1, 'two')\n")
+	}
+	return text.String() + p.logScope()
+}
+
 // writeDamagedProgram compiles a program that has lost or gained a few characters.
 func writeDamagedProgram(d dice) string {
 	source := (&program{dice: d, vararg: true}).block(2)

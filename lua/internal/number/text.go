@@ -20,13 +20,16 @@ const spaces = " \t\n\v\f\r"
 // Parse converts a string to a number as Lua does: what strtod reads, with
 // spaces around it, up to the first zero byte.
 func Parse(text string) (float64, bool) {
-	if n, length := leadingDigits(text); length == len(text) && length > 0 {
-		return float64(n), true
-	}
 	text = skipSpaces(text)
 	f, length := ParsePrefix(text)
 	rest := skipSpaces(text[length:])
 	return f, length > 0 && (rest == "" || rest[0] == 0)
+}
+
+// ParseDigits is Parse for the usual text, a few digits, and refuses any other.
+func ParseDigits(text string) (float64, bool) {
+	n, length := leadingDigits(text)
+	return float64(n), length == len(text) && length > 0
 }
 
 func skipSpaces(text string) string {

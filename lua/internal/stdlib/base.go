@@ -57,20 +57,22 @@ func ToString(t *vm.Thread, v vm.Value) vm.Value {
 }
 
 func toNumber(t *vm.Thread) int {
-	base := 10
 	if t.Count() > 1 {
-		base = t.OptionalInt(2, base)
-	}
-	if base == 10 {
-		if f, ok := t.ToNumber(t.AnyArg(1)); ok {
-			return t.ReturnNumber(f)
+		if base := t.OptionalInt(2, 10); base != 10 {
+			return toNumberInBase(t, base)
 		}
-		return t.Return(vm.Nil)
 	}
+	if f, ok := t.ToNumber(t.AnyArg(1)); ok {
+		return t.ReturnNumber(f)
+	}
+	return t.Return(vm.Nil)
+}
+
+func toNumberInBase(t *vm.Thread, base int) int {
 	text := t.StringArg(1)
 	t.ArgCheck(2 <= base && base <= 36, 2, "base out of range")
-	t.Work(len(text))
-	if n, ok := number.ParseInBase(text, base); ok {
+	parser := func(text string) (uint64, bool) { return number.ParseInBase(text, base) }
+	if n, ok := vm.Parse(t.Machine, text, parser); ok {
 		return t.ReturnNumber(float64(n))
 	}
 	return t.Return(vm.Nil)

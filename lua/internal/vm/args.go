@@ -4,7 +4,7 @@ import "github.com/tenon-server/tenon/lua/internal/number"
 
 // ArgError raises the error for a bad argument of the running function.
 func (t *Thread) ArgError(n int, problem string) {
-	name, ok := t.level(1).operand(0)
+	name, ok := t.level(1).operand(Callee)
 	if !ok {
 		name.Text = "?"
 	}

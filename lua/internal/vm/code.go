@@ -46,6 +46,9 @@ type Name struct {
 	Text    string
 }
 
+// Callee is the Operand of the function in a call. No instruction has so many others.
+const Callee = 256
+
 // NameKind is a kind of variable.
 type NameKind uint8
 

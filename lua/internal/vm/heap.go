@@ -1,9 +1,6 @@
 package vm
 
-import (
-	"math/bits"
-	"time"
-)
+import "math/bits"
 
 // What each kind of object is counted as, in bytes.
 const (
@@ -185,20 +182,12 @@ func (m *Machine) nodes(atLeast int) []node {
 	return allocate[node](m, n, nodeSize)
 }
 
-// allocate is make, for n items of a size. Clearing a huge block can take longer
-// than a KILL may wait, so another goroutine does it while this one polls.
+// allocate is make, for n items of a size. Clearing a huge block takes long.
 func allocate[T any](m *Machine, n, size int) []T {
 	if n*size < 16<<20 || m.paused || n > 1<<40 { // the last may panic, which only this goroutine recovers
 		return make([]T, n)
 	}
-	done := make(chan []T, 1)
-	go func() { done <- make([]T, n) }()
-	for {
-		select {
-		case items := <-done:
-			return items
-		case <-time.After(time.Millisecond):
-			m.Check(m.meter.Poll())
-		}
-	}
+	var items []T
+	m.aside(func() { items = make([]T, n) })
+	return items
 }

@@ -65,7 +65,7 @@ func (t *Thread) callHandler(object Value, operand int) Value {
 
 // callObject calls a value whose metatable had no __call when it was set.
 func callObject(t *Thread) int {
-	handler := t.callHandler(t.Arg(1), 0)
+	handler := t.callHandler(t.Arg(1), Callee)
 	object, _ := AsTable(t.Arg(1))
 	object.Metatable = callableMetatable
 	t.Prepend(handler)
@@ -91,6 +91,6 @@ func callFromLua() *Function {
 		IsVarArg:           lua.VarArgIsVarArg,
 		Code:               code,
 		DbgSourcePositions: make([]int, len(code)),
-		Constants:          []Value{fallback(func(t *Thread) int { return t.Return(t.callHandler(t.Arg(1), 0)) })},
+		Constants:          []Value{fallback(func(t *Thread) int { return t.Return(t.callHandler(t.Arg(1), Callee)) })},
 	}}
 }

@@ -1,6 +1,9 @@
 package vm
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 // ErrStopped is the result of a call that its Meter stopped.
 var ErrStopped = errors.New("lua: the call was stopped")
@@ -46,3 +49,22 @@ func (m *Machine) Check(stop error) {
 // tick counts the work of some instructions. Any of them may test two strings for
 // equality, which the virtual machine does by itself.
 func (m *Machine) tick(work int) { m.Work(work + m.longest/bytesPerWork) }
+
+// aside runs f on another goroutine, while this one polls. After a stop, f is left
+// to finish by itself.
+func (m *Machine) aside(f func()) {
+	done := make(chan struct{})
+	go func() {
+		f()
+		close(done)
+	}()
+	for {
+		select {
+		case <-done:
+			m.Check(m.meter.Poll())
+			return
+		case <-time.After(time.Millisecond):
+			m.Check(m.meter.Poll())
+		}
+	}
+}

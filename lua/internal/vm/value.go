@@ -65,10 +65,24 @@ func (m *Machine) ToNumber(v Value) (float64, bool) {
 	case Number:
 		return float64(v), true
 	case String:
-		m.Work(len(v))
-		return number.Parse(string(v))
+		if n, ok := number.ParseDigits(string(v)); ok {
+			return n, true
+		}
+		return Parse(m, string(v), number.Parse)
 	}
 	return 0, false
+}
+
+// Parse applies a parser that cannot poll to a text that may be very long.
+func Parse[A, B any](m *Machine, text string, parser func(string) (A, B)) (A, B) {
+	if len(text) <= 4*piece {
+		m.Work(len(text))
+		return parser(text)
+	}
+	var a A
+	var b B
+	m.aside(func() { a, b = parser(text) })
+	return a, b
 }
 
 // ToString converts a string or a number.
