@@ -13,14 +13,14 @@ import (
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
-// workload is a script whose first line gives its key count, keys and arguments.
+// workload is one of the benchmark's scripts, whose first line gives its key count, keys and arguments.
 type workload struct {
 	name, code string
 	args       []string
 }
 
 func workloads(t testing.TB) []workload {
-	paths, _ := filepath.Glob("testdata/workloads/*.lua")
+	paths, _ := filepath.Glob("../cmd/tenon-bench/internal/workload/lua/*.lua")
 	if len(paths) == 0 {
 		t.Fatal("no workloads")
 	}
@@ -48,12 +48,12 @@ func (w workload) request(random *rand.Rand, command ...string) []string {
 	return command
 }
 
-// forms loads the workload as a script, as a function, and as a function whose
-// library has state, and returns the command that calls each.
+// forms loads the workload as a script, as a function, and as a function that
+// changes its library's state, and returns the command that calls each.
 func (w workload) forms(conn *enginetest.Conn) map[string][]string {
-	for name, state := range map[string]string{"function": "true", "stateful": "{}"} {
+	for name, use := range map[string]string{"function": "local _ = state", "stateful": "state[1] = 1"} {
 		conn.Expect(`"`+name+`"`, "FUNCTION", "LOAD", "REPLACE", fmt.Sprintf(
-			"#!lua name=%s\nlocal state = %s redis.register_function('%[1]s', function(KEYS, ARGV) local _ = state %[3]s end)", name, state, w.code))
+			"#!lua name=%s\nlocal state = {} redis.register_function('%[1]s', function(KEYS, ARGV) %s %s end)", name, use, w.code))
 	}
 	return map[string][]string{
 		"script":   {"EVALSHA", conn.Do("SCRIPT", "LOAD", w.code).Text},

@@ -5,6 +5,7 @@ import (
 	"crypto/sha1"
 	"embed"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -97,11 +98,16 @@ var scripts = []struct {
 	{name: "token_bucket", want: "*2\r\n:", topic: "ratelimit", libraries: []string{"go", "rust"}},
 	{name: "json_update", want: ":", topic: "cart", libraries: []string{"go", "go-stdlib"}},
 	{name: "edit_distance", want: ":", pure: true, topic: "fuzzy", libraries: []string{"go", "rust"}},
+	// Longer scripts, of the kinds that applications send.
+	{name: "app/queue", want: "*"},
+	{name: "app/leaderboard", want: "$"},
+	{name: "app/sliding_window", want: "*2\r\n:"},
+	{name: "app/reservation", want: "*2\r\n$8\r\nreserved"},
 }
 
 func functions() (all []Workload) {
 	for _, s := range scripts {
-		source, err := luaFiles.ReadFile("lua/" + s.name + ".lua")
+		source, err := luaFiles.ReadFile("lua/" + path.Base(s.name) + ".lua")
 		if err != nil {
 			panic(err)
 		}
