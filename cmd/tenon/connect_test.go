@@ -62,7 +62,7 @@ func TestPasswords(t *testing.T) {
 func TestUsers(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	u.write("users.acl", `user admin on >admin-secret ~* +@all
+	u.write("users.acl", `user admin on >admin-secret ~visits +incr +fcall +function|load +function|list +function|info +function|logs +function|kill +function|delete +function|metrics +function|stats
 user app on >app-secret ~visits +fcall +incr
 user loader on >loader-secret +function|load
 user reader on nopass ~* +fcall
