@@ -1,6 +1,9 @@
 package bytecode
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // AppendU32 appends an unsigned number.
 func AppendU32(dst []byte, n uint32) []byte { return binary.AppendUvarint(dst, uint64(n)) }
@@ -30,6 +33,9 @@ func (v *Vector) Add(entry ...byte) uint32 {
 	v.Count++
 	return v.Count - 1
 }
+
+// Clone returns a copy, to which entries can be added.
+func (v *Vector) Clone() Vector { return Vector{v.Count, slices.Clone(v.data)} }
 
 // Encode returns the entries after their count.
 func (v *Vector) Encode() []byte { return append(AppendU32(nil, v.Count), v.data...) }

@@ -9,45 +9,56 @@ import (
 
 // That the rewritten code computes the same is tested by running it, in package wasm.
 
-// bodies returns the code of each function of a real module, and its "producers" section.
-func bodies(t testing.TB) (functions [][]byte, producers []byte) {
-	const header = 8
+// optimizer returns one for a real module, and its "producers" section.
+func optimizer(t testing.TB) (o *Optimizer, producers []byte) {
+	const header, spare = 8, 8
+	var types, functions []Function
+	var imports int
 	for r := bc.NewReader([]byte(wasmtest.Code(t, "examples/runaway/go"))[header:]); r.More(); {
-		switch id, section := r.Byte(), r.Nested(); {
-		case id == bc.SectionCustom && string(section.Sized()) == "producers":
+		id, section := r.Byte(), r.Nested()
+		if id == bc.SectionCustom && string(section.Sized()) == "producers" {
 			producers = section.Data
-		case id == bc.SectionCode:
-			for range section.Count() {
-				body := section.Nested()
-				for range body.Count() {
-					body.U32()
-					body.ValueType()
-				}
-				functions = append(functions, body.Data)
+		}
+		for i := range section.U32() {
+			switch id {
+			case bc.SectionType:
+				section.Byte()
+				types = append(types, Function{Params: len(section.Sized()), Results: len(section.Sized())})
+			case bc.SectionImport:
+				_, _, _ = section.Sized(), section.Sized(), section.Byte()
+				imports++
+				fallthrough
+			case bc.SectionFunction:
+				functions = append(functions, types[section.U32()])
+			case bc.SectionCode:
+				functions[imports+int(i)].Body = section.Sized()
 			}
 		}
 	}
-	return functions, producers
+	return New(functions, imports, spare), producers
 }
 
 func TestTheToolchainIsRecognized(t *testing.T) {
-	functions, producers := bodies(t)
+	o, producers := optimizer(t)
 	if !Recognizes(producers) {
 		t.Skipf("modules of this toolchain run unoptimized until its conventions are checked: %q", producers)
 	}
-	unknown := 0
-	for _, body := range functions {
-		code, _ := decode(body)
-		hasTable := false
-		for _, in := range code {
-			hasTable = hasTable || in.op == bc.OpBrTable
-		}
-		if hasTable && (!code.startsWith(loadSP...) || parseFunction(code) == nil) {
-			unknown++
+	var unknown []int
+	for i := o.imports; i < len(o.functions); i++ {
+		if _, ok := o.Optimize(i); !ok {
+			unknown = append(unknown, i-o.imports)
 		}
 	}
-	if unknown > len(functions)/100 {
-		t.Errorf("%d of %d functions have an unknown shape", unknown, len(functions))
+	const assembly = 70
+	if len(unknown) > assembly {
+		t.Errorf("%d of %d functions have an unknown shape: %v", len(unknown), len(o.functions), unknown)
+	}
+	var throws, inlined bool
+	for _, c := range o.callees {
+		throws, inlined = throws || c.throws, inlined || c.inlined != nil
+	}
+	if !throws || !inlined {
+		t.Errorf("a callee that throws: %v; one that is inlined: %v", throws, inlined)
 	}
 }
 
@@ -62,15 +73,18 @@ func TestOtherProducersAreNot(t *testing.T) {
 // FuzzOptimize checks that any body is left alone, or rewritten into whole
 // instructions of a proportionate size.
 func FuzzOptimize(f *testing.F) {
-	functions, _ := bodies(f)
-	for i := 0; i < len(functions); i += 40 {
-		if len(functions[i]) < 1500 {
-			f.Add(functions[i])
+	o, _ := optimizer(f)
+	last := len(o.functions) - 1
+	for i := o.imports; i < last; i += 40 {
+		if body := o.functions[i].Body; len(body) < 1500 {
+			f.Add(body)
 		}
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		if out, ok := Optimize(body, 40); ok {
-			if _, whole := decode(out); !whole || len(out) > 100+40*len(body) {
+		o.functions[last].Body = body
+		delete(o.callees, int64(last))
+		if out, ok := o.Optimize(last); ok {
+			if _, whole := o.decode(out); !whole || len(out) > smallCallee+maxGrowth*len(body) {
 				t.Errorf("%x became %x", body, out)
 			}
 		}

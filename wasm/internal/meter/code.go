@@ -7,14 +7,12 @@ import (
 
 // What instructions cost beyond one unit of fuel.
 const (
-	callCost     = 8
+	callCost     = 32
 	hostCallCost = 200
 	growCost     = 3000
 	// A function that calls none, and costs no more than this, is not metered:
 	// its caller's callCost stands for it.
-	smallLeafCost = 64
-	// A copy or fill of a constant length up to this stays in place.
-	shortBulk = 1024
+	smallLeafCost = 8 * callCost
 )
 
 // body rewrites one function.
@@ -31,16 +29,16 @@ type body struct {
 	cost    int // of the longest path from the entry to here
 	longest int // of any path
 	calls   bool
-	// constant is the operand that the last instruction pushed, or negative.
-	constant int64
+	last    byte // the opcode of the last instruction
 }
 
 // label is an open block, loop or if.
 type label struct {
 	op      byte
-	entered int // the cost at its start
-	reached int // the highest cost at a branch to it
-	costAt  int // where in the output a loop's cost goes
+	bare    bool // a branch to it passes no values
+	entered int  // the cost at its start
+	reached int  // the highest cost at a branch to it
+	costAt  int  // where in the output a loop's cost goes
 }
 
 func (m *rewriter) rewriteCode(r *bc.Reader) {
@@ -48,27 +46,34 @@ func (m *rewriter) rewriteCode(r *bc.Reader) {
 	if n != m.functions.Count {
 		r.Failf("it declares %d functions and defines %d", m.functions.Count, n)
 	}
+	imports := len(m.Imports)
+	functions := make([]gocode.Function, len(m.typeOf))
+	for i, t := range m.typeOf {
+		functions[i] = gocode.Function{Params: len(m.signatures[t].params), Results: len(m.signatures[t].results)}
+		if i >= imports {
+			functions[i].Body = r.Sized()
+		}
+	}
+	optimizer := gocode.New(functions, imports, m.globalCount-1)
 	var b body
-	for i := 0; i < int(n) && m.in.Err() == nil; i++ {
-		b = body{rewriter: m, in: r.Nested(), out: b.out[:0], labels: b.labels[:0]}
-		m.code.Add(bc.AppendSized(nil, b.rewrite(m.signatures[m.defined[i]]))...)
+	for i := imports; i < len(functions) && m.in.Err() == nil; i++ {
+		code := functions[i].Body
+		if len(code) > maxFunctionSize {
+			r.Failf("a function has %d bytes of code, and the limit is %d", len(code), maxFunctionSize)
+		}
+		if m.fromGo {
+			code, _ = optimizer.Optimize(i)
+		}
+		b = body{rewriter: m, in: r.Part(code), out: b.out[:0], labels: b.labels[:0]}
+		m.code.Add(bc.AppendSized(nil, b.rewrite(m.signatures[m.typeOf[i]]))...)
 	}
 }
 
 func (b *body) rewrite(s signature) []byte {
 	size := len(b.in.Data)
-	if size > maxFunctionSize {
-		b.in.Failf("a function has %d bytes of code, and the limit is %d", size, maxFunctionSize)
-	}
 	declarations, locals := b.locals()
-	if b.fromGo {
-		if faster, ok := gocode.Optimize(b.in.Data, uint32(len(s.params)+locals)); ok {
-			b.in.Data = faster
-			declarations.Add(1, bc.TypeI32)
-		}
-	}
-	b.labels = append(b.labels, label{op: bc.OpBlock})
-	for b.constant = -1; len(b.labels) > 0 && b.in.Err() == nil; {
+	b.labels = append(b.labels, label{op: bc.OpBlock, bare: len(s.results) == 0})
+	for len(b.labels) > 0 && b.in.Err() == nil {
 		b.instruction()
 	}
 	b.in.Finish("a function")
@@ -81,7 +86,8 @@ func (b *body) rewrite(s signature) []byte {
 		b.longest = max(b.longest, frame/4)
 	}
 	if b.calls || b.longest > smallLeafCost {
-		out = b.spend(out.With(bc.OpGlobalGet, b.fuelGlobal()).I32(min(b.longest, fullTank)))
+		out = out.Op(bc.OpLoop, bc.TypeEmpty).With(bc.OpGlobalGet, b.fuelGlobal()).I32(min(b.longest, fullTank))
+		out = b.spendOrRepeat(out).Op(bc.OpEnd)
 	}
 	out = b.blockOf(out, s.results).Op(b.out...)
 	if b.calls {
@@ -122,10 +128,11 @@ func (b *body) locals() (declarations bc.Vector, count int) {
 }
 
 func (b *body) instruction() {
-	in, start, constant := b.in, b.in.Data, b.constant
-	b.constant = -1
+	in, start := b.in, b.in.Data
+	last, op := b.last, in.Byte()
+	b.last = op
 	b.pay(1)
-	switch op := in.Byte(); op {
+	switch op {
 	case bc.OpBlock, bc.OpLoop, bc.OpIf:
 		b.open(op)
 		return
@@ -138,7 +145,10 @@ func (b *body) instruction() {
 		b.branch()
 		b.cost = 0
 	case bc.OpBrIf:
-		b.branch()
+		if depth, target := b.branch(); target.bare && bc.IsComparison(last) {
+			b.branchOn(last, depth, target.op == bc.OpLoop)
+			return
+		}
 	case bc.OpBrTable:
 		for range in.Count() + 1 {
 			b.branch()
@@ -163,10 +173,8 @@ func (b *body) instruction() {
 	case bc.OpMemoryGrow:
 		in.Immediates(op)
 		b.pay(growCost)
-	case bc.OpI32Const:
-		b.constant = in.Signed(32)
 	case bc.OpMisc:
-		b.misc(constant)
+		b.misc()
 		return
 	case bc.OpVector:
 		b.vector()
@@ -189,11 +197,15 @@ func (b *body) open(op byte) {
 		b.in.Failf("block type %d does not exist", blockType)
 	}
 	b.out = bc.AppendSigned(b.out.Op(op), blockType)
-	opened := label{op: op, entered: b.cost}
+	opened := label{op: op, entered: b.cost, bare: blockType == bc.TypeEmpty-0x80 || op == bc.OpLoop && blockType < 0}
 	if op == bc.OpLoop {
 		b.out = b.out.With(bc.OpGlobalGet, b.fuelGlobal()).Op(bc.OpI32Const)
 		opened.costAt = len(b.out)
-		b.out = b.spend(b.out.Op(0, 0, 0))
+		if b.out = b.out.Op(0, 0, 0); opened.bare {
+			b.out = b.spendOrRepeat(b.out)
+		} else { // a branch to it would need its parameters
+			b.out = b.spend(b.out)
+		}
 	}
 	b.labels = append(b.labels, opened)
 }
@@ -209,10 +221,29 @@ func (b *body) close() {
 	copy(b.out[closed.costAt:], []byte{byte(turn) | 0x80, byte(turn>>7) | 0x80, byte(turn >> 14)})
 }
 
-func (b *body) branch() {
-	depth := b.in.Index(uint32(len(b.labels)), "label")
-	target := &b.labels[len(b.labels)-1-int(depth)]
+func (b *body) branch() (depth uint32, target *label) {
+	depth = b.in.Index(uint32(len(b.labels)), "label")
+	target = &b.labels[len(b.labels)-1-int(depth)]
 	target.reached = max(target.reached, b.cost)
+	return depth, target
+}
+
+// branchOn writes a br_if, which follows a comparison, as an if. For a br_if to where ways
+// meet, wazero would compute the condition in a register. It lays out an else after what
+// follows, so that is where a forward branch goes.
+func (b *body) branchOn(comparison byte, depth uint32, backward bool) {
+	operands := b.out[:len(b.out)-1]
+	switch opposite, ok := bc.Opposite(comparison); {
+	case backward || !ok && comparison != bc.OpI32Eqz && comparison != bc.OpI64Eqz:
+		b.out = b.out.Op(bc.OpIf, bc.TypeEmpty)
+	case comparison == bc.OpI32Eqz:
+		b.out = operands.Op(bc.OpIf, bc.TypeEmpty, bc.OpElse)
+	case comparison == bc.OpI64Eqz:
+		b.out = operands.Op(bc.OpI64Const, 0, bc.OpI64Ne, bc.OpIf, bc.TypeEmpty, bc.OpElse)
+	default:
+		b.out = operands.Op(opposite, bc.OpIf, bc.TypeEmpty, bc.OpElse)
+	}
+	b.out = b.out.With(bc.OpBr, depth+1).Op(bc.OpEnd)
 }
 
 func (b *body) call(function uint32) {
@@ -225,20 +256,18 @@ func (b *body) call(function uint32) {
 	b.pay(callCost)
 }
 
-// misc rewrites an instruction that follows bc.OpMisc. Those that work in bulk have
-// their length on top of the stack: constant, if that is not negative.
-func (b *body) misc(constant int64) {
+// misc rewrites an instruction that follows bc.OpMisc.
+func (b *body) misc() {
 	op := b.in.U32()
 	start := b.in.Data
 	b.in.MiscImmediates(op)
 	switch op {
 	case bc.MiscMemoryCopy, bc.MiscMemoryFill:
 		b.pay(callCost)
-		if (constant < 0 || constant > shortBulk) && b.hasMemory() {
+		if b.hasMemory() {
 			b.out = b.out.With(bc.OpCall, b.helper(helperCopy+op-bc.MiscMemoryCopy))
 			return
 		}
-		b.pay(int(max(constant, 0)) >> bytesPerFuelShift)
 	case bc.MiscMemoryInit, bc.MiscTableInit, bc.MiscTableCopy, bc.MiscTableGrow, bc.MiscTableFill:
 		b.out = b.out.With(bc.OpCall, b.helper(helperBurn))
 		b.pay(hostCallCost)

@@ -22,6 +22,8 @@ const (
 	helperBurn          // (length) length: pays for a bulk operation
 	helperCopy          // memory.copy
 	helperFill          // memory.fill
+	helperLongCopy
+	helperLongFill
 	helperCount
 )
 
@@ -53,6 +55,10 @@ func (m *rewriter) addImportsAndGlobals() {
 		m.imports.Add(bc.AppendU32(entry, m.addType(i32s(f.params, f.results)))...)
 	}
 	const mutable = 1
+	if m.fromGo { // gocode's spare one, which counts as the module's own
+		m.globals.Add(bc.Code{bc.TypeI32, mutable}.I32(0).Op(bc.OpEnd)...)
+		m.globalCount++
+	}
 	m.globals.Add(bc.Code{bc.TypeI32, mutable}.I32(fullTank).Op(bc.OpEnd)...)
 	m.globals.Add(bc.Code{bc.TypeI32, mutable}.I32(0).Op(bc.OpEnd)...)
 }
@@ -70,8 +76,9 @@ func (m *rewriter) reference(function uint32) uint32 {
 
 func (m *rewriter) addHelpers() {
 	add := func(s signature, body bc.Code) {
+		locals := []byte{2, 1, bc.TypeV128, 2, bc.TypeI32} // for short.go
 		m.functions.Add(bc.AppendU32(nil, m.addType(s))...)
-		m.code.Add(bc.AppendSized(nil, slices.Concat([]byte{0}, body, []byte{bc.OpEnd}))...)
+		m.code.Add(bc.AppendSized(nil, slices.Concat(locals, body, []byte{bc.OpEnd}))...)
 	}
 	pay := func(c bc.Code, lengthLocal uint32) bc.Code {
 		c = c.With(bc.OpGlobalGet, m.fuelGlobal()).With(bc.OpLocalGet, lengthLocal).I32(bytesPerFuelShift).Op(bc.OpI32ShrU)
@@ -80,10 +87,6 @@ func (m *rewriter) addHelpers() {
 	// The host declines a range that is out of bounds, so that the instruction
 	// itself raises the trap.
 	bulk := func(host uint32, instruction ...byte) bc.Code {
-		if !m.hasMemory() {
-			return bc.Code{bc.OpUnreachable}
-		}
-		operands := []byte{bc.OpLocalGet, 0, bc.OpLocalGet, 1, bc.OpLocalGet, 2}
 		c := bc.Code{bc.OpLocalGet, 2}.I32(bulkChunk).Op(bc.OpI32GtU, bc.OpIf, bc.TypeEmpty)
 		c = c.Op(operands...).With(bc.OpCall, m.host(host)).With(bc.OpBrIf, 1).Op(bc.OpEnd)
 		return pay(c.Op(operands...).Op(instruction...), 2)
@@ -92,8 +95,15 @@ func (m *rewriter) addHelpers() {
 	refuel := bc.Code{}.I32(fullTank).With(bc.OpGlobalSet, m.fuelGlobal())
 	add(i32s(0, 0), refuel.With(bc.OpGlobalGet, m.stackGlobal()).With(bc.OpCall, m.host(hostPoll)))
 	add(i32s(1, 1), pay(nil, 0).With(bc.OpLocalGet, 0))
-	add(i32s(3, 0), bulk(hostCopy, bc.OpMisc, bc.MiscMemoryCopy, 0, 0))
-	add(i32s(3, 0), bulk(hostFill, bc.OpMisc, bc.MiscMemoryFill, 0))
+	for _, body := range []bc.Code{
+		shortCopy(m.helper(helperLongCopy)), shortFill(m.helper(helperLongFill)),
+		bulk(hostCopy, bc.OpMisc, bc.MiscMemoryCopy, 0, 0), bulk(hostFill, bc.OpMisc, bc.MiscMemoryFill, 0),
+	} {
+		if !m.hasMemory() {
+			body = bc.Code{bc.OpUnreachable}
+		}
+		add(i32s(3, 0), body)
+	}
 }
 
 // spend appends code that takes the fuel and a cost from the operand stack,
@@ -102,4 +112,13 @@ func (m *rewriter) spend(c bc.Code) bc.Code {
 	c = c.Op(bc.OpI32Sub).With(bc.OpGlobalSet, m.fuelGlobal())
 	c = c.With(bc.OpGlobalGet, m.fuelGlobal()).I32(0).Op(bc.OpI32LtS, bc.OpIf, bc.TypeEmpty)
 	return c.With(bc.OpCall, m.helper(helperRefuel)).Op(bc.OpEnd)
+}
+
+// spendOrRepeat is spend at the top of a loop, to which it goes back after refuelling.
+// Were that call to join the loop's body instead, wazero would keep the loop's values
+// in memory for it.
+func (m *rewriter) spendOrRepeat(c bc.Code) bc.Code {
+	c = c.Op(bc.OpI32Sub).With(bc.OpGlobalSet, m.fuelGlobal())
+	c = c.With(bc.OpGlobalGet, m.fuelGlobal()).I32(0).Op(bc.OpI32GeS, bc.OpIf, bc.TypeEmpty, bc.OpElse)
+	return c.With(bc.OpCall, m.helper(helperRefuel)).With(bc.OpBr, 1).Op(bc.OpEnd)
 }

@@ -72,7 +72,7 @@ type rewriter struct {
 
 	// What the original declares.
 	signatures  []signature
-	defined     []uint32 // the type of each function that has a body
+	typeOf      []uint32 // each function
 	globalCount uint32
 
 	// The sections that get new entries, at their ends.

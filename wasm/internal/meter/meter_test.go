@@ -112,6 +112,34 @@ func program(results, code string, more ...asm.Function) asm.Module {
 const stripes = `loop local.get 1 local.get 1 i32.const 40503 i32.mul i32.store 0
 	local.get 1 i32.const 4 i32.add local.tee 1 i32.const 1300000 i32.lt_u br_if 0 end `
 
+// eachComparison has a digit of local 1 tell each way that a branch went.
+func eachComparison() (code string) {
+	for op := 0x45; op <= 0x66; op++ { // i32.eqz to f64.ge
+		convert := [...]string{"", "0xac", "0xb2", "0xb7"}[count(op >= 0x50)+count(op >= 0x5b)+count(op >= 0x61)]
+		operands := "local.get 0 i32.const 2 i32.sub " + convert
+		if op != 0x45 && op != 0x50 {
+			operands += " i32.const 0 " + convert
+		}
+		code += fmt.Sprintf(`local.get 1 i32.const 3 i32.mul local.set 1
+			block %s 0x%x br_if 0 local.get 1 i32.const 1 i32.add local.set 1 end `, operands, op)
+	}
+	return code
+}
+
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// eachLength copies each length up to 200, which is in local 2. Local 1 is an address for
+// that length, and the operands of the copy are made from it by code.
+func eachLength(code string) string {
+	return `i32.const 0 local.set 2 loop local.get 2 i32.const 300 i32.mul local.tee 1 ` + code + ` local.get 2 memory.copy
+		local.get 2 i32.const 1 i32.add local.tee 2 i32.const 200 i32.lt_u br_if 0 end `
+}
+
 var edgeCases = map[string]asm.Module{
 	"counting loop": program("i", `loop local.get 1 local.get 2 i32.add local.set 1
 		local.get 2 i32.const 1 i32.add local.tee 2 local.get 0 i32.lt_u br_if 0 end local.get 1`),
@@ -121,10 +149,11 @@ var edgeCases = map[string]asm.Module{
 	"return of several values":  program("iIi", `i32.const 1 i64.const -2 local.get 0 call $triple return`),
 	"branch out of the function": program("i", `block i32.const 5 local.get 0 br_if 1 drop end
 		block=i i32.const 6 local.get 0 br_table 1 0 1 end i32.const 1 i32.add`),
-	"dead code":       program("i", `local.get 0 return loop br 0 end i32.const 1 call $triple`),
-	"if and else":     program("i", `local.get 0 if=i local.get 0 call $double else i32.const -1 call $triple end`),
-	"indirect calls":  program("i", `i32.const 5 local.get 0 i32.const 1 i32.and call_indirect type=i:i 0`),
-	"bad table index": program("i", `i32.const 0 local.get 0 i32.const 3 i32.add call_indirect type=i:i 0`),
+	"branches on each comparison": program("i", eachComparison()+"local.get 1"),
+	"dead code":                   program("i", `local.get 0 return loop br 0 end i32.const 1 call $triple`),
+	"if and else":                 program("i", `local.get 0 if=i local.get 0 call $double else i32.const -1 call $triple end`),
+	"indirect calls":              program("i", `i32.const 5 local.get 0 i32.const 1 i32.and call_indirect type=i:i 0`),
+	"bad table index":             program("i", `i32.const 0 local.get 0 i32.const 3 i32.add call_indirect type=i:i 0`),
 	"function references": program("i", `i32.const 1 ref.func $triple table.set 0 i32.const 0 ref.func $double table.set 0
 		local.get 0 i32.const 1 call_indirect type=i:i 0 i32.const 0 call_indirect type=i:i 0`),
 	"table operations": program("iii", `ref.null i32.const 5 table.grow i32.const 4 ref.func $triple i32.const 2 table.fill
@@ -135,19 +164,24 @@ var edgeCases = map[string]asm.Module{
 	"many shallow calls": program("i", `loop i32.const 0 call $pair drop local.get 1 i32.const 1 i32.add local.tee 1
 		local.get 0 i32.lt_u br_if 0 end local.get 1`,
 		asm.Function{Name: "pair", Type: "i:i", Code: "local.get 0 call $triple i32.eqz if i32.const 1 return end i32.const 2"}),
-	"copy up":            program("", stripes+`i32.const 1001 i32.const 2 local.get 0 memory.copy`),
-	"copy down":          program("", stripes+`i32.const 3 i32.const 1002 local.get 0 memory.copy`),
-	"copy past the end":  program("", `i32.const 1310000 i32.const 0 local.get 0 memory.copy`),
-	"copy that wraps":    program("", `i32.const 0 i32.const -16 local.get 0 memory.copy`),
-	"short copy":         program("", `i32.const 40 i32.const 2 i32.const 9 memory.copy`),
-	"fill":               program("", `i32.const 7 i32.const 511 local.get 0 memory.fill`),
-	"fill past the end":  program("", `i32.const 1310720 i32.const 1 local.get 0 memory.fill`),
-	"memory growth":      program("ii", `local.get 0 memory.grow memory.size`),
-	"division":           program("i", `i32.const 100 local.get 0 i32.div_u`),
-	"unreachable":        program("", `local.get 0 if unreachable end`),
-	"padded numbers":     program("i", `0x2080808000 0x1082808000 0x41ffffffff7f i32.add`),
-	"typed select":       program("i", `i32.const 1 i32.const 2 local.get 0 0x1c017f`),
-	"opcodes in numbers": program("IF", `i64.const 69123456 0x440310030b0f102324`),
+	"copy up":                 program("", stripes+`i32.const 1001 i32.const 2 local.get 0 memory.copy`),
+	"copy down":               program("", stripes+`i32.const 3 i32.const 1002 local.get 0 memory.copy`),
+	"copy past the end":       program("", `i32.const 1310000 i32.const 0 local.get 0 memory.copy`),
+	"copy that wraps":         program("", `i32.const 0 i32.const -16 local.get 0 memory.copy`),
+	"copies of each length":   program("", stripes+eachLength("i32.const 3 i32.add local.get 1")+eachLength("local.get 1 i32.const 5 i32.add")),
+	"fills of each length":    program("", strings.Replace(eachLength("local.get 2"), "memory.copy", "memory.fill", 1)),
+	"empty copy":              program("", `local.get 0 i32.const 2 i32.add local.get 0 i32.add i32.const 9 i32.const 0 memory.copy`),
+	"short copy past the end": program("", `i32.const 1310700 local.get 0 i32.add i32.const 0 i32.const 19 memory.copy`),
+	"short fill that wraps":   program("", `i32.const -4 i32.const 0 i32.const 40 memory.fill`),
+	"short copy":              program("", `i32.const 40 i32.const 2 i32.const 9 memory.copy`),
+	"fill":                    program("", `i32.const 7 i32.const 511 local.get 0 memory.fill`),
+	"fill past the end":       program("", `i32.const 1310720 i32.const 1 local.get 0 memory.fill`),
+	"memory growth":           program("ii", `local.get 0 memory.grow memory.size`),
+	"division":                program("i", `i32.const 100 local.get 0 i32.div_u`),
+	"unreachable":             program("", `local.get 0 if unreachable end`),
+	"padded numbers":          program("i", `0x2080808000 0x1082808000 0x41ffffffff7f i32.add`),
+	"typed select":            program("i", `i32.const 1 i32.const 2 local.get 0 0x1c017f`),
+	"opcodes in numbers":      program("IF", `i64.const 69123456 0x440310030b0f102324`),
 	"vectors": program("i", `0xfd0c03101003030b0b0f0f10232324240c0c local.get 0 0xfd11 0xfdae01
 		i32.const 0 0xfd000004 0xfd0d000102031011121304050607100f0b03 0xfd1b03`),
 	"start function": func() asm.Module {

@@ -35,7 +35,7 @@ func (m *rewriter) readImports(r *bc.Reader) {
 			r.Failf("it imports %.80q from %.80q, which is not a function that the server provides",
 				imported.Name, imported.Module)
 		}
-		m.typeIndex(r)
+		m.typeOf = append(m.typeOf, m.typeIndex(r))
 		m.Imports = append(m.Imports, imported)
 		m.imports.Add(r.Since(start)...)
 	}
@@ -44,12 +44,12 @@ func (m *rewriter) readImports(r *bc.Reader) {
 func (m *rewriter) readFunctions(r *bc.Reader) {
 	for range r.AtMost(maxFunctions, "functions") {
 		index := m.typeIndex(r)
-		m.defined = append(m.defined, index)
+		m.typeOf = append(m.typeOf, index)
 		m.functions.Add(bc.AppendU32(nil, index)...)
 	}
 }
 
-func (m *rewriter) functionCount() uint32 { return uint32(len(m.Imports) + len(m.defined)) }
+func (m *rewriter) functionCount() uint32 { return uint32(len(m.typeOf)) }
 
 // function reads a function's index and returns its new one.
 func (m *rewriter) function(r *bc.Reader) uint32 {
