@@ -152,7 +152,7 @@ func (s *Session) Exchange(in, sent []byte, unsent int) (out []byte, open bool) 
 	return out, !s.closing || len(out)+len(s.out.Bytes)+unsent > 0
 }
 
-// Backlog reports that the transport has sent all but n bytes of the output. The
+// Backlog reports that the transport has sent all but n > 0 bytes of the output. The
 // engine then wakes it now and then, until they are gone. It is for transports.
 func (s *Session) Backlog(n int) {
 	s.engine.mu.Lock()

@@ -88,7 +88,7 @@ func (s *stream) write() {
 				s.end()
 			}
 			s.mu.Lock()
-			if s.unsent -= len(part); len(out) > step {
+			if s.unsent -= len(part); len(out) > step && s.unsent > 0 {
 				s.session.Backlog(s.unsent)
 			}
 		}

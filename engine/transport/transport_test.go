@@ -3,6 +3,7 @@ package transport_test
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -77,6 +78,29 @@ func TestTLS(t *testing.T) {
 			client.Close()
 		}
 	}
+}
+
+func TestTLSClientThatReadsSlowlyGetsItAll(t *testing.T) {
+	path, certificate := enginetest.NewCertificate(t)
+	roots, port := x509.NewCertPool(), enginetest.FreePort(t)
+	roots.AddCert(certificate.Leaf)
+	const size, steps = 30 << 20, 30
+	admin := start(t, map[string]string{
+		"tls-port": strconv.Itoa(port), "tls-cert-file": path, "tls-key-file": path, "tls-auth-clients": "no", "timeout": "2",
+	}).Dial(t)
+	admin.Do("SETRANGE", "big", strconv.Itoa(size), "v")
+	conn := tls.Client(enginetest.At(port).Dial(t).Conn, &tls.Config{RootCAs: roots, ServerName: "127.0.0.1"})
+	_, err := conn.Write([]byte("GET big\r\nQUIT\r\n"))
+	for i := 0; i < steps && err == nil; i++ {
+		time.Sleep(100 * time.Millisecond)
+		admin.Do("PING")
+		_, err = io.CopyN(io.Discard, conn, size/steps)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	admin.Expect("+OK", "CONFIG", "SET", "timeout", "0") // QUIT alone must close it
+	enginetest.Eventually(t, "the connection to close", func() bool { return admin.Info("connected_clients") == "1" })
 }
 
 func TestMaxClientsAndTimeout(t *testing.T) {
