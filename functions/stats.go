@@ -94,7 +94,7 @@ func (h *Histogram) Cumulative() (counts Cumulative) {
 	var sum int64
 	bucket := 0
 	for i := range counts {
-		for ; bucket < bucketOf(Bound(i)); bucket++ {
+		for end := bucketOf(Bound(i)); bucket < end && sum < h.count; bucket++ {
 			sum += h.buckets[bucket]
 		}
 		counts[i] = sum

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -22,20 +23,29 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		r.readServer(c.engine)
 		r.readExtensions(c.engine.Extensions)
 		r.readCommands(c.engine.Commands)
-		r.readFunctions(&c.engine.Libraries)
+		r.readLibraries(&c.engine.Libraries)
 	})
 	for _, s := range r.samples {
 		out <- s.metric(s.value, s.label...)
 	}
-	for i := range r.functions {
-		r.functions[i].send(out)
+	// A few at a time, so that no number of functions holds up the engine.
+	var batch [64]functionReading
+	for some := range slices.Chunk(r.functions, len(batch)) {
+		c.engine.Locked(func() {
+			for i, fn := range some {
+				batch[i] = readFunction(fn)
+			}
+		})
+		for i := range some {
+			batch[i].send(out)
+		}
 	}
 }
 
 // reading is the figures of one moment.
 type reading struct {
 	samples   []sample
-	functions []functionReading
+	functions []*functions.Function // to be read next
 }
 
 type sample struct {
@@ -91,22 +101,17 @@ type functionReading struct {
 	below                                  functions.Cumulative
 }
 
-func (r *reading) readFunctions(libraries *functions.Libraries) {
-	all, count := libraries.All(), 0
-	for _, library := range all {
-		count += len(library.Functions)
-	}
-	r.functions = make([]functionReading, 0, count)
-	for _, library := range all {
+func (r *reading) readLibraries(libraries *functions.Libraries) {
+	for _, library := range libraries.All() {
 		r.add(libraryMemory, float64(library.Memory()), library.Name)
 		r.add(libraryRestarts, float64(library.Restarts()), library.Name)
-		for _, fn := range library.Functions {
-			s := &fn.Stats
-			r.functions = append(r.functions, functionReading{
-				library.Name, fn.Name, s.Calls, s.Errors, s.Kills, s.Rollbacks, s.Latency.Count(), s.Latency.Total, s.Latency.Cumulative(),
-			})
-		}
+		r.functions = append(r.functions, library.Functions...)
 	}
+}
+
+func readFunction(fn *functions.Function) functionReading {
+	s := &fn.Stats
+	return functionReading{fn.Library.Name, fn.Name, s.Calls, s.Errors, s.Kills, s.Rollbacks, s.Latency.Count(), s.Latency.Total, s.Latency.Cumulative()}
 }
 
 func (f *functionReading) send(out chan<- prometheus.Metric) {
