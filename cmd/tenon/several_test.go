@@ -38,12 +38,12 @@ func TestDeployToSeveralServers(t *testing.T) {
 // startSentinel runs a Sentinel that has the password sentinel-secret.
 func startSentinel(t *testing.T, primaries map[string]*enginetest.Server) *enginetest.Server {
 	port, dir := enginetest.FreePort(t), t.TempDir()
-	settings := fmt.Sprintf("bind 127.0.0.1\nport %d\ndir %q\nrequirepass sentinel-secret\n", port, dir)
+	settings := fmt.Appendf(nil, "bind 127.0.0.1\nport %d\ndir %q\nrequirepass sentinel-secret\n", port, dir)
 	for name, primary := range primaries {
-		settings += fmt.Sprintf("sentinel monitor %s 127.0.0.1 %d 1\nsentinel auth-pass %[1]s secret\n", name, primary.Port)
+		settings = fmt.Appendf(settings, "sentinel monitor %s 127.0.0.1 %d 1\nsentinel auth-pass %[1]s secret\n", name, primary.Port)
 	}
 	file := filepath.Join(dir, "sentinel.conf")
-	if err := os.WriteFile(file, []byte(settings), 0o600); err != nil {
+	if err := os.WriteFile(file, settings, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return enginetest.StartProcess(t, exec.Command(enginetest.Need(t, "redis-sentinel"), file), port)
