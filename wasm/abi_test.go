@@ -19,6 +19,8 @@ func header(tag byte, n int) string {
 }
 func bulk(text string) string { return header('$', len(text)) + text }
 
+func reference(address, length int) string { return header('&', address) + header(0, length)[1:] }
+
 func manifest(library string, flags ...string) string {
 	for i, flag := range flags {
 		flags[i] = bulk(flag)
@@ -165,6 +167,7 @@ func TestMisbehavingGuests(t *testing.T) {
 		{"", "i32.const 65535 call $read i32.const 0 i32.const 1 i32.const -1 call $log", "broke the ABI: it passed an address outside its memory…"},
 		{"", command(dataAt, 7), "broke the ABI: a value is cut short…"},
 		{"", command(0, 5), "broke the ABI…"},
+		{reference(65535, 2), command(dataAt+len(request), 9), "broke the ABI: it passed an address outside its memory…"},
 		{"", message(65530, 10) + "return", "broke the ABI: it passed an address outside…"},
 		{"", "", "broke the ABI: a value is cut short…"},
 		{"?", "", "broke the ABI: 0x3f is not the tag of a value…"},
@@ -180,6 +183,23 @@ func TestMisbehavingGuests(t *testing.T) {
 			conn.Expect("-ERR Function 'f' "+c.want, "FCALL", "f", "0")
 		}
 		conn.Expect(":0", "EXISTS", "key")
+	}
+}
+
+func TestReferencesCountTowardsTheLimit(t *testing.T) {
+	const length = 60_000
+	pushing := func(times int) string {
+		request := bulk("RPUSH") + bulk("list") + strings.Repeat(reference(0, length), times)
+		return string(module(manifest("push"), request, fmt.Sprintf(
+			"i32.const %d i32.const %d i32.const 0 i32.const 9 call $command i64.extend_i32_u", dataAt, len(request))).Assemble())
+	}
+	_, conn := serve(t, enginetest.Options{Settings: map[string]string{"script-memory-limit": "2mb"}})
+	conn.Expect(`"push"`, "FUNCTION", "LOAD", pushing(5))
+	conn.Expect(":5", "FCALL", "f", "0")
+	conn.Expect(`"push"`, "FUNCTION", "LOAD", "REPLACE", pushing(5000))
+	conn.Expect("-ERR Script killed: it needed more memory…", "FCALL", "f", "0")
+	if pushes := conn.Info("cmdstat_rpush"); !strings.HasPrefix(pushes, "calls=1,") {
+		t.Errorf("the second RPUSH ran: %s", pushes)
 	}
 }
 

@@ -41,9 +41,9 @@ func provideABI(ctx context.Context, engine wazero.Runtime) error {
 
 // view returns a range of the guest's memory, or stops the guest.
 func (in *instance) view(address, length uint64) []byte {
-	bytes, ok := in.memory.slice(address, length)
+	bytes, ok := abi.Slice(in.memory.bytes, address, length)
 	if !ok {
-		abortIf(abi.Violation(in.call, errOutsideMemory))
+		abortIf(abi.Violation(in.call, abi.ErrOutsideMemory))
 	}
 	return bytes
 }
@@ -69,7 +69,7 @@ func (in *instance) deliver(to []byte) {
 // that does not fit is left pending.
 func (in *instance) command(stack []uint64) {
 	room := in.view(stack[2], stack[3])
-	reply, err := in.exchange.Command(in.call, in.view(stack[0], stack[1]))
+	reply, err := in.exchange.Command(in.call, in.view(stack[0], stack[1]), in.memory.bytes)
 	abortIf(err)
 	stack[0], in.pending = uint64(len(reply)), reply
 	if len(reply) <= len(room) {

@@ -3,7 +3,6 @@ package wasm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/tetratelabs/wazero/api"
@@ -111,14 +110,12 @@ func (in *instance) invoke(export api.Function) ([]byte, error) {
 	if in.failure != nil {
 		return nil, in.call.Stop(in.failure)
 	}
-	message, ok := in.memory.slice(in.stack[0]>>32, in.stack[0])
+	message, ok := abi.Slice(in.memory.bytes, in.stack[0]>>32, in.stack[0])
 	if !ok {
-		return nil, abi.Violation(in.call, errOutsideMemory)
+		return nil, abi.Violation(in.call, abi.ErrOutsideMemory)
 	}
 	return message, nil
 }
-
-var errOutsideMemory = errors.New("it passed an address outside its memory")
 
 // unwound stops the call after the guest's code ended abruptly. Its data may be
 // half updated, so it is not used again.

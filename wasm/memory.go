@@ -70,16 +70,6 @@ func (m *linearMemory) grow(size int) error {
 	return nil
 }
 
-// slice returns a range whose bounds are the low halves of two wasm values.
-func (m *linearMemory) slice(address, length uint64) ([]byte, bool) {
-	start := uint64(uint32(address))
-	end := start + uint64(uint32(length))
-	if end > uint64(len(m.bytes)) {
-		return nil, false
-	}
-	return m.bytes[start:end:end], true
-}
-
 func (m *linearMemory) release() {
 	reserved, large := m.reserved, len(m.bytes) > smallMemory
 	m.reserved, m.bytes = nil, nil

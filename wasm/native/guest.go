@@ -75,7 +75,7 @@ func (g *guest) Run(call *functions.Call, position int) error {
 		case frameResult:
 			return g.exchange.Result(call, f.message)
 		case frameCommand:
-			if f.message, err = g.exchange.Command(call, f.message); err == nil {
+			if f.message, err = g.exchange.Command(call, f.message, nil); err == nil {
 				err = g.send(call, frame{kind: frameReply, message: f.message})
 			}
 		case frameLog:

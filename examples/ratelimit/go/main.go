@@ -25,15 +25,11 @@ type request struct {
 }
 
 func tokenBucket(c *tenon.Call, in request) (reply [2]int64, err error) {
-	clock, err := c.Time()
-	if err != nil {
-		return reply, err
-	}
 	state, err := c.HMGet(in.Bucket, "tokens", "at")
 	if err != nil {
 		return reply, err
 	}
-	now := clock.UnixMilli()
+	now := c.Time().UnixMilli()
 	elapsed := float64(now - state[1].IntOr(now))
 	tokens := min(in.Capacity, state[0].FloatOr(in.Capacity)+elapsed*in.Rate/1000)
 

@@ -3,65 +3,30 @@ package tenon
 import (
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
 	"time"
-	"unsafe"
 )
 
 // appendArgs appends a command's arguments. It calls no method of theirs, so
 // they stay on the caller's stack.
-//
-// Compiled to WebAssembly, a function call costs more than most arguments do, so
-// the usual ones are written with none: not even to copy a short string.
 func appendArgs(out []byte, args []any) (_ []byte, err error) {
-	for _, arg := range args {
-		var text string
-		var bits uint64
-		kind := KindString
-		if s, ok := arg.(string); ok { // each test is one comparison, where a switch would read the type
-			text = s
-		} else if key, ok := arg.(Key); ok {
-			text = string(key)
-		} else if n, ok := arg.(int64); ok {
-			kind, bits = KindInt, uint64(n)
-		} else if n, ok := arg.(int); ok {
-			kind, bits = KindInt, uint64(n)
-		} else if f, ok := arg.(float64); ok {
-			kind, bits = KindFloat, math.Float64bits(f)
-		} else if bytes, ok := arg.([]byte); ok {
-			text = unsafe.String(unsafe.SliceData(bytes), len(bytes))
-		} else {
-			if out, err = appendListArg(out, arg); err != nil {
-				return out, err
+	for i := 0; i < len(args) && err == nil; i++ {
+		switch arg := args[i].(type) {
+		case string:
+			out = appendString(out, arg)
+		case int64:
+			out = appendInt(out, arg)
+		case []any:
+			out, err = appendArgs(out, arg)
+		case []string:
+			for _, text := range arg {
+				out = appendString(out, text)
 			}
-			continue
-		}
-		if kind == KindString {
-			out = appendString(out, text)
-		} else {
-			out = appendWord(out, kind, bits)
+		default:
+			out, err = appendOtherArg(out, reflect.ValueOf(arg))
 		}
 	}
-	return out, nil
-}
-
-func appendListArg(out []byte, arg any) ([]byte, error) {
-	switch list := arg.(type) {
-	case []any:
-		return appendArgs(out, list)
-	case []string:
-		for _, text := range list {
-			out = appendString(out, text)
-		}
-	case []Key:
-		for _, key := range list {
-			out = appendString(out, string(key))
-		}
-	default:
-		return appendOtherArg(out, reflect.ValueOf(arg))
-	}
-	return out, nil
+	return out, err
 }
 
 func appendOtherArg(out []byte, v reflect.Value) (_ []byte, err error) {

@@ -29,27 +29,22 @@ type guest struct {
 //
 // An argument is a string, []byte, number, bool (1 or 0), time.Duration (in
 // milliseconds) or [Value]. A slice stands for its elements.
-func (c *Call) Do(command string, args ...any) (Value, error) {
+func (c *Call) Do(command string, args ...any) (Value, error) { return c.do(command, args) }
+
+// doByCopying is the way to run a command that takes every kind of argument.
+func (c *Call) doByCopying(command string, args []any) (Value, error) {
 	g := c.guest
 	g.mu.Lock()
+	defer g.mu.Unlock()
 	if g.current != c {
-		g.mu.Unlock()
 		return Value{}, ErrCallEnded
 	}
 	request, err := appendArgs(appendString(g.request[:0], command), args)
 	if err != nil {
-		g.mu.Unlock()
 		return Value{}, err
 	}
-	if cap(request) > cap(g.request) {
-		g.request = request
-	}
-	reply := g.command(request)
-	g.mu.Unlock()
-	if Kind(reply.raw[0]) == KindError {
-		return Value{}, reply.Err()
-	}
-	return reply, nil
+	g.request = request
+	return g.command(request).checked()
 }
 
 // FCall runs a function of any library, in any language, inside this call. If an
@@ -87,9 +82,13 @@ func (c *Call) Log(level Level, line string) {
 func (g *guest) serve(f *function, input Value) (returned bool) {
 	c := &g.calls.take(1)[0]
 	c.guest = g
-	g.setCurrent(c)
+	g.mu.Lock()
+	g.current = c
+	g.mu.Unlock()
 	defer func() {
-		g.setCurrent(nil)
+		g.mu.Lock()
+		g.current = nil
+		g.mu.Unlock()
 		if !returned {
 			g.panicked(describePanic(recover()))
 		}
@@ -99,12 +98,6 @@ func (g *guest) serve(f *function, input Value) (returned bool) {
 		g.result = appendError(g.result[:0], err)
 	}
 	return true
-}
-
-func (g *guest) setCurrent(c *Call) {
-	g.mu.Lock()
-	g.current = c
-	g.mu.Unlock()
 }
 
 // describePanic adds where a panic came from: the nearest frame outside Go's

@@ -1,5 +1,7 @@
 package tenon
 
+import "math"
+
 // LPush adds values to the head of a list, and returns its new length.
 func (c *Call) LPush(key Key, values ...any) (int64, error) { return asInt(c.Do("LPUSH", key, values)) }
 
@@ -55,12 +57,13 @@ type Scored struct {
 	Score  float64
 }
 
+// asScored reads an array of pairs, each of a string and a double.
 func asScored(v Value, err error) ([]Scored, error) {
-	members := make([]Scored, 0, v.Len())
-	for pair := range v.All() {
-		for member, score := range pair.Pairs() {
-			members = append(members, Scored{member.String(), score.FloatOr(0)})
-		}
+	members, rest := scoredSlab.take(v.Len()), v.contents()
+	for i := range members {
+		pair := rest[headerSize:]
+		end := stringEnd(pair)
+		members[i], rest = Scored{pair[headerSize:end], math.Float64frombits(word(pair[end:]))}, pair[end+wordSize:]
 	}
 	return members, err
 }

@@ -33,14 +33,8 @@ func asArray(v Value, err error) ([]Value, error)    { return v.Array(), err }
 func asStrings(v Value, err error) ([]string, error) { return v.Strings(), err }
 func asError(_ Value, err error) error               { return err }
 
-// Time returns the server's clock, as the TIME command gives it.
-func (c *Call) Time() (time.Time, error) {
-	parts, err := asArray(c.Do("TIME"))
-	if err != nil {
-		return time.Time{}, err
-	}
-	return time.Unix(parts[0].IntOr(0), parts[1].IntOr(0)*int64(time.Microsecond)), nil
-}
+// Time returns the server's clock, as time.Now does more slowly. It has no monotonic reading.
+func (c *Call) Time() time.Time { return now() }
 
 // Publish sends a message once the call's writes are kept, and returns how many
 // subscribers the channel has.

@@ -1,7 +1,6 @@
 package tenon
 
 import (
-	"encoding/binary"
 	"math"
 	"strconv"
 	"time"
@@ -16,37 +15,22 @@ func appendText[T ~string | ~[]byte](out []byte, kind Kind, text T) []byte {
 	return append(appendHeader(out, kind, len(text)), text...)
 }
 
-// appendString is appendText for a string. It copies a short one in two
-// overlapping moves, which is quicker than a call to copy.
 func appendString(out []byte, text string) []byte {
-	const short = 16
-	n, start := len(text), len(out)
-	if n > short || cap(out)-start < headerSize+short {
-		return append(appendHeader(out, KindString, n), text...)
-	}
-	to, from := unsafe.Add(unsafe.Pointer(unsafe.SliceData(out)), start), unsafe.Pointer(unsafe.StringData(text))
-	*(*uint64)(to) = uint64(KindString) | uint64(n)<<8
-	to = unsafe.Add(to, headerSize)
-	switch {
-	case n >= 8:
-		*(*uint64)(to) = *(*uint64)(from)
-		*(*uint64)(unsafe.Add(to, n-8)) = *(*uint64)(unsafe.Add(from, n-8))
-	case n >= 4:
-		*(*uint32)(to) = *(*uint32)(from)
-		*(*uint32)(unsafe.Add(to, n-4)) = *(*uint32)(unsafe.Add(from, n-4))
-	case n > 0:
-		*(*uint32)(to) = uint32(text[0]) | uint32(text[n>>1])<<8 | uint32(text[n-1])<<16
-	}
-	return out[:start+headerSize+n]
+	return append(appendHeader(out, KindString, len(text)), text...)
 }
 
 func appendWord(out []byte, kind Kind, bits uint64) []byte {
-	if cap(out)-len(out) < wordSize {
-		return binary.LittleEndian.AppendUint64(append(out, byte(kind)), bits)
-	}
-	to := unsafe.Add(unsafe.Pointer(unsafe.SliceData(out)), len(out))
+	out = append(out, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+	putWord(unsafe.Pointer(&out[len(out)-wordSize]), kind, bits)
+	return out
+}
+
+// putWord stores a kind and a number. Compiled to WebAssembly, encoding/binary would
+// store the number a byte at a time.
+//
+//go:nosplit
+func putWord(to unsafe.Pointer, kind Kind, bits uint64) {
 	*(*Kind)(to), *(*uint64)(unsafe.Add(to, 1)) = kind, bits
-	return out[:len(out)+wordSize]
 }
 
 func appendInt(out []byte, n int64) []byte { return appendWord(out, KindInt, uint64(n)) }

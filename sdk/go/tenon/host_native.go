@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/tenon-server/tenon/sdk/go/internal/link"
 )
@@ -53,6 +54,8 @@ type host struct {
 	conn io.ReadWriter
 }
 
+func (c *Call) do(command string, args []any) (Value, error) { return c.doByCopying(command, args) }
+
 // command fails once the server has stopped the call, which closes the connection.
 func (h *host) command(request []byte) Value {
 	h.send(frameCommand, 0, request)
@@ -62,6 +65,8 @@ func (h *host) command(request []byte) Value {
 	}
 	return reply
 }
+
+func now() time.Time { return time.Now().Round(0) }
 
 func (h *host) log(level Level, line string) { h.send(frameLog, int32(level), []byte(line)) }
 func (h *host) panicked(message string)      { h.send(framePanic, 0, []byte(message)) }

@@ -2,10 +2,9 @@ package tenon
 
 import (
 	"runtime"
+	"time"
 	"unsafe"
 )
-
-// This file is the whole of the WebAssembly ABI.
 
 //go:wasmimport tenon_v1 read
 //go:noescape
@@ -22,6 +21,9 @@ func hostLog(level Level, line string)
 //go:wasmimport tenon_v1 panic
 //go:noescape
 func hostPanic(message string)
+
+//go:wasmimport tenon_v1 now
+func hostNow() int64
 
 //go:wasmimport tenon_v1 retire
 func hostRetire()
@@ -78,7 +80,7 @@ func (h *host) read(length uint32) Value {
 	case length > blockSize/4:
 		to = &make([]byte, length)[0]
 		// A slab that pointed into many large messages would keep them all alive.
-		valueSlab.free, stringSlab.free = nil, nil
+		valueSlab.free, stringSlab.free, scoredSlab.free = nil, nil, nil
 	case length >= blockSize-h.used:
 		h.block, h.used = new([blockSize]byte), 0
 		fallthrough
@@ -92,14 +94,28 @@ func (h *host) read(length uint32) Value {
 
 // command takes a request, and returns its reply.
 func (h *host) command(request []byte) Value {
-	to, room := (*byte)(unsafe.Add(unsafe.Pointer(h.block), h.used)), blockSize-1-h.used
-	length := hostCommand(unsafe.SliceData(request), uint32(len(request)), to, room)
-	if length > room {
+	length := hostCommand(unsafe.SliceData(request), uint32(len(request)), h.next(), h.room())
+	if length > h.room() {
 		return h.read(length)
 	}
-	h.used += length
-	return Value{unsafe.String(to, length)}
+	return h.take(length)
 }
+
+//go:nosplit
+func (h *host) next() *byte { return (*byte)(unsafe.Add(unsafe.Pointer(h.block), h.used)) }
+
+// room leaves a byte, so that next always points into the block.
+//
+//go:nosplit
+func (h *host) room() uint32 { return blockSize - 1 - h.used }
+
+func (h *host) take(length uint32) Value {
+	message := Value{unsafe.String(h.next(), length)}
+	h.used += length
+	return message
+}
+
+func now() time.Time { return time.Unix(0, hostNow()) }
 
 func (*host) log(level Level, line string) { hostLog(level, line) }
 func (*host) panicked(message string)      { hostPanic(message) }
@@ -109,10 +125,17 @@ func (*host) panicked(message string)      { hostPanic(message) }
 type lock struct{ held bool }
 
 func (l *lock) Lock() {
+	if l.held {
+		l.wait()
+	}
+	l.held = true
+}
+
+//go:noinline
+func (l *lock) wait() {
 	for l.held {
 		runtime.Gosched()
 	}
-	l.held = true
 }
 
 func (l *lock) Unlock() { l.held = false }

@@ -18,7 +18,9 @@ type Key string
 
 // inputPlan says how to fill an input struct. It is made once, by reflection,
 // so that a call needs none for the usual fields.
-type inputPlan struct{ keys, args fieldList }
+type inputPlan struct {
+	lists [2]fieldList // the keys, and the arguments
+}
 
 type fieldList struct {
 	noun   string
@@ -29,8 +31,11 @@ type field struct {
 	name   string
 	offset uintptr
 	arity  arity
-	typ    reflect.Type
-	parse  parser // of one element, if the field is a pointer or a slice
+	// These are for one element, if the field is a pointer or a slice.
+	parse    parser
+	isText   bool // it needs no parser
+	size     uintptr
+	allocate func(n int) unsafe.Pointer
 }
 
 type arity int
@@ -46,12 +51,12 @@ const (
 type parser func(to unsafe.Pointer, text string) error
 
 func planInput(t reflect.Type) (*inputPlan, error) {
-	plan := &inputPlan{keys: fieldList{noun: "key"}, args: fieldList{noun: "argument"}}
+	plan := &inputPlan{lists: [...]fieldList{{noun: "key"}, {noun: "argument"}}}
 	if t.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("its input is %v, and must be a struct with a field for each key and argument", t)
 	}
 	for declared := range t.Fields() {
-		f, element := field{name: fieldName(declared), offset: declared.Offset, typ: declared.Type}, declared.Type
+		f, element := field{name: fieldName(declared), offset: declared.Offset}, declared.Type
 		if f.parse = parserFor(element); f.parse == nil && (element.Kind() == reflect.Pointer || element.Kind() == reflect.Slice) {
 			if f.arity = remaining; element.Kind() == reflect.Pointer {
 				f.arity = optional
@@ -62,9 +67,10 @@ func planInput(t reflect.Type) (*inputPlan, error) {
 		if f.parse == nil {
 			return nil, fmt.Errorf("input field %s has type %v, which an argument cannot be", declared.Name, declared.Type)
 		}
-		list := &plan.args
+		f.isText, f.size, f.allocate = element.Kind() == reflect.String && !unmarshals(element), element.Size(), allocatorFor(element)
+		list := &plan.lists[1]
 		if element == reflect.TypeFor[Key]() {
-			list = &plan.keys
+			list = &plan.lists[0]
 		}
 		if n := len(list.fields); n > 0 && (list.fields[n-1].arity == remaining || list.fields[n-1].arity > f.arity) {
 			return nil, fmt.Errorf("input field %s cannot follow '%s': required fields come first, then pointers, then one slice",
@@ -73,6 +79,17 @@ func planInput(t reflect.Type) (*inputPlan, error) {
 		list.fields = append(list.fields, f)
 	}
 	return plan, nil
+}
+
+// allocatorFor avoids reflection for the usual types.
+func allocatorFor(t reflect.Type) func(n int) unsafe.Pointer {
+	switch kind := t.Kind(); {
+	case kind == reflect.String:
+		return func(n int) unsafe.Pointer { return unsafe.Pointer(&stringSlab.take(n)[0]) }
+	case reflect.Bool <= kind && kind <= reflect.Float64:
+		return func(n int) unsafe.Pointer { return unsafe.Pointer(&wordSlab.take(n)[0]) }
+	}
+	return func(n int) unsafe.Pointer { return reflect.MakeSlice(reflect.SliceOf(t), n, n).UnsafePointer() }
 }
 
 // fieldName turns MaxTTL into max_ttl, unless a tag names the field.
@@ -94,50 +111,60 @@ func fieldName(f reflect.StructField) string {
 
 // fill reads a call's input, which is an array of keys and then one of arguments.
 func (p *inputPlan) fill(in unsafe.Pointer, input Value) error {
-	rest, err := p.keys.fill(in, input.raw)
-	if err == nil {
-		_, err = p.args.fill(in, rest)
+	rest := input.raw
+	for list := range p.lists {
+		l, given := &p.lists[list], length(rest)
+		left := given
+		rest = rest[headerSize:]
+		for i := range l.fields {
+			f := &l.fields[i]
+			to, count := unsafe.Add(in, f.offset), 1
+			if left == 0 || f.arity != required {
+				if f.arity == required {
+					return fmt.Errorf("%s '%s' is missing", l.noun, f.name)
+				}
+				to, count = f.makeRoom(to, left)
+			}
+			for n := range uintptr(count) {
+				end := headerSize + length(rest)
+				if element, text := unsafe.Add(to, n*f.size), rest[headerSize:end]; f.isText {
+					*(*string)(element) = text
+				} else if err := f.parse(element, text); err != nil {
+					return fmt.Errorf("%s '%s' %w", l.noun, f.name, err)
+				}
+				rest = rest[end:]
+			}
+			left -= count
+		}
+		if left > 0 {
+			return fmt.Errorf("too many %ss: it takes %d, and got %d", l.noun, given-left, given)
+		}
 	}
-	return err
+	return nil
 }
 
-func (l *fieldList) fill(in unsafe.Pointer, raw string) (rest string, err error) {
-	given := length(raw)
-	left, rest := given, raw[headerSize:]
-	for i := range l.fields {
-		f := &l.fields[i]
-		to, count, stride := unsafe.Add(in, f.offset), min(left, 1), uintptr(0)
-		switch {
-		case left == 0 && f.arity == required:
-			return "", fmt.Errorf("%s '%s' is missing", l.noun, f.name)
-		case left == 0:
-		case f.arity == optional:
-			pointer := reflect.New(f.typ.Elem()).UnsafePointer()
-			*(*unsafe.Pointer)(to), to = pointer, pointer
-		case f.arity == remaining:
-			slice := reflect.NewAt(f.typ, to).Elem()
-			slice.Grow(left)
-			slice.SetLen(left)
-			to, count, stride = slice.UnsafePointer(), left, f.typ.Elem().Size()
-		}
-		for n := range uintptr(count) {
-			end := headerSize + length(rest)
-			if err := f.parse(unsafe.Add(to, n*stride), rest[headerSize:end]); err != nil {
-				return "", fmt.Errorf("%s '%s' %w", l.noun, f.name, err)
-			}
-			rest = rest[end:]
-		}
-		left -= count
+// makeRoom points a pointer or slice field at as many new elements as it takes of those left.
+func (f *field) makeRoom(at unsafe.Pointer, left int) (elements unsafe.Pointer, count int) {
+	switch {
+	case left == 0:
+		return nil, 0
+	case f.arity == optional:
+		elements = f.allocate(1)
+		*(*unsafe.Pointer)(at) = elements
+		return elements, 1
 	}
-	if left > 0 {
-		return "", fmt.Errorf("too many %ss: it takes %d, and got %d", l.noun, given-left, given)
-	}
-	return rest, nil
+	elements = f.allocate(left)
+	*(*[]byte)(at) = unsafe.Slice((*byte)(elements), left) // every slice has the same header
+	return elements, left
+}
+
+func unmarshals(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
 // parserFor returns nil for a type that is not a single argument.
 func parserFor(t reflect.Type) parser {
-	if reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
+	if unmarshals(t) {
 		return func(to unsafe.Pointer, text string) error {
 			if err := reflect.NewAt(t, to).Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text)); err != nil {
 				return errors.New("is invalid: " + err.Error())
@@ -157,13 +184,13 @@ func parserFor(t reflect.Type) parser {
 var kindParsers = map[reflect.Kind]parser{
 	reflect.String:  func(to unsafe.Pointer, text string) error { *(*string)(to) = text; return nil },
 	reflect.Bool:    parseBool,
-	reflect.Float32: parseFloat[float32],
-	reflect.Float64: parseFloat[float64],
+	reflect.Float32: parseFloat32,
+	reflect.Float64: parseFloat64,
 	reflect.Int:     parseInt[int],
 	reflect.Int8:    parseInt[int8],
 	reflect.Int16:   parseInt[int16],
 	reflect.Int32:   parseInt[int32],
-	reflect.Int64:   parseInt[int64],
+	reflect.Int64:   parseInt64,
 	reflect.Uint:    parseUint[uint],
 	reflect.Uint8:   parseUint[uint8],
 	reflect.Uint16:  parseUint[uint16],
@@ -179,6 +206,16 @@ func parseInt[T int | int8 | int16 | int32 | int64](to unsafe.Pointer, text stri
 		return mustBe(integerRange("an integer", err), text)
 	}
 	*(*T)(to) = T(n)
+	return nil
+}
+
+// parseInt64 spares the commonest type two calls.
+func parseInt64(to unsafe.Pointer, text string) error {
+	n, ok := plainDigits(text)
+	if !ok {
+		return parseInt[int64](to, text)
+	}
+	*(*int64)(to) = n
 	return nil
 }
 
@@ -198,13 +235,24 @@ func integerRange(what string, err error) string {
 	return "a smaller integer"
 }
 
-func parseFloat[T float32 | float64](to unsafe.Pointer, text string) error {
+func parseFloat64(to unsafe.Pointer, text string) error {
+	if n, ok := plainDigits(text); ok {
+		*(*float64)(to) = float64(n)
+		return nil
+	}
 	f, err := toFloat(text)
 	if err != nil || math.IsNaN(f) {
 		return mustBe("a number", text)
 	}
-	*(*T)(to) = T(f)
+	*(*float64)(to) = f
 	return nil
+}
+
+func parseFloat32(to unsafe.Pointer, text string) error {
+	var f float64
+	err := parseFloat64(unsafe.Pointer(&f), text)
+	*(*float32)(to) = float32(f)
+	return err
 }
 
 func parseBool(to unsafe.Pointer, text string) error {

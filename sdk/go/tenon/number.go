@@ -8,13 +8,20 @@ import "strconv"
 // exactDigits is how many digits a float64 always holds exactly.
 const exactDigits = 15
 
-func toInt(text string) (int64, error) {
-	var n int64
-	i := 0
-	for ; i < len(text) && text[i]-'0' <= 9; i++ {
-		n = n*10 + int64(text[i]-'0')
+// plainDigits is small enough to be inlined.
+func plainDigits(text string) (n int64, ok bool) {
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = n*10 + int64(digit)
 	}
-	if i == len(text) && 0 < i && i <= exactDigits {
+	return n, uint(len(text)-1) < exactDigits
+}
+
+func toInt(text string) (int64, error) {
+	if n, ok := plainDigits(text); ok {
 		return n, nil
 	}
 	return strconv.ParseInt(text, 10, 64)

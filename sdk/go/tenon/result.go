@@ -74,6 +74,11 @@ func newEncoder(t reflect.Type) (encoder, error) {
 	}
 	switch t.Kind() {
 	case reflect.Interface:
+		if t.NumMethod() == 0 {
+			return func(out []byte, from unsafe.Pointer, depth int) ([]byte, error) {
+				return appendAny(out, *(*any)(from), depth)
+			}, nil
+		}
 		return func(out []byte, from unsafe.Pointer, depth int) ([]byte, error) {
 			return appendAny(out, reflect.NewAt(t, from).Elem().Interface(), depth)
 		}, nil
@@ -104,7 +109,7 @@ func newEncoder(t reflect.Type) (encoder, error) {
 func specialEncoder(t reflect.Type) encoder {
 	switch t {
 	case reflect.TypeFor[Value]():
-		return encodeWith(func(out []byte, v Value) []byte { return append(out, cmp.Or(v.raw, string(KindNil))...) })
+		return encodeWith(appendValue)
 	case reflect.TypeFor[Error]():
 		return encodeWith(func(out []byte, e Error) []byte { return appendText(out, KindError, e) })
 	case reflect.TypeFor[Status]():
@@ -139,26 +144,37 @@ var kindEncoders = map[reflect.Kind]encoder{
 	reflect.Bool:    encodeWith(func(out []byte, b bool) []byte { return append(out, byte(KindBool), bit(b)) }),
 	reflect.Float32: encodeWith(appendFloat32),
 	reflect.Float64: encodeWith(appendFloat),
-	reflect.Int:     encodeInt[int](),
-	reflect.Int8:    encodeInt[int8](),
-	reflect.Int16:   encodeInt[int16](),
-	reflect.Int32:   encodeInt[int32](),
-	reflect.Int64:   encodeInt[int64](),
-	reflect.Uint8:   encodeInt[uint8](),
-	reflect.Uint16:  encodeInt[uint16](),
-	reflect.Uint32:  encodeInt[uint32](),
-	reflect.Uint:    encodeWith(func(out []byte, n uint) []byte { return appendUint(out, uint64(n), KindBigNumber) }),
-	reflect.Uint64:  encodeWith(func(out []byte, n uint64) []byte { return appendUint(out, n, KindBigNumber) }),
+	reflect.Int: func(out []byte, from unsafe.Pointer, _ int) ([]byte, error) {
+		return appendInt(out, int64(*(*int)(from))), nil
+	},
+	reflect.Int8:  encodeInt[int8](),
+	reflect.Int16: encodeInt[int16](),
+	reflect.Int32: encodeInt[int32](),
+	reflect.Int64: func(out []byte, from unsafe.Pointer, _ int) ([]byte, error) {
+		return appendInt(out, *(*int64)(from)), nil
+	},
+	reflect.Uint8:  encodeInt[uint8](),
+	reflect.Uint16: encodeInt[uint16](),
+	reflect.Uint32: encodeInt[uint32](),
+	reflect.Uint:   encodeWith(func(out []byte, n uint) []byte { return appendUint(out, uint64(n), KindBigNumber) }),
+	reflect.Uint64: encodeWith(func(out []byte, n uint64) []byte { return appendUint(out, n, KindBigNumber) }),
 }
 
 func encodeWith[T any](appendT func([]byte, T) []byte) encoder {
 	return func(out []byte, from unsafe.Pointer, _ int) ([]byte, error) { return appendT(out, *(*T)(from)), nil }
 }
 
-func encodeInt[T int | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32]() encoder {
+func encodeInt[T int8 | int16 | int32 | uint8 | uint16 | uint32]() encoder {
 	return func(out []byte, from unsafe.Pointer, _ int) ([]byte, error) {
 		return appendInt(out, int64(*(*T)(from))), nil
 	}
+}
+
+func appendValue(out []byte, v Value) []byte {
+	if v.raw == "" {
+		return append(out, byte(KindNil))
+	}
+	return append(out, v.raw...)
 }
 
 // appendAny appends the reply for a value whose type is known only now.
@@ -174,13 +190,25 @@ func appendAny(out []byte, value any, depth int) ([]byte, error) {
 		return appendInt(out, v), nil
 	case float64:
 		return appendFloat(out, v), nil
+	case bool:
+		return append(out, byte(KindBool), bit(v)), nil
+	case Key:
+		return appendString(out, string(v)), nil
+	case Value:
+		return appendValue(out, v), nil
+	case Status:
+		return appendText(out, KindStatus, v), nil
 	}
-	copied := reflect.New(reflect.TypeOf(value))
-	copied.Elem().Set(reflect.ValueOf(value))
-	encode, err := encoderFor(copied.Type().Elem())
+	t := reflect.TypeOf(value)
+	encode, err := encoderFor(t)
 	if err != nil {
 		return out, err
 	}
+	if t.Kind() == reflect.Slice { // an interface holds a slice by its address
+		return encode(out, (*[2]unsafe.Pointer)(unsafe.Pointer(&value))[1], depth)
+	}
+	copied := reflect.New(t)
+	copied.Elem().Set(reflect.ValueOf(value))
 	return encode(out, copied.UnsafePointer(), depth)
 }
 
@@ -222,6 +250,16 @@ func sequenceEncoder(t reflect.Type) (encoder, error) {
 }
 
 func mapEncoder(t reflect.Type) (encoder, error) {
+	switch t {
+	case reflect.TypeFor[map[string]any]():
+		return textMapEncoder[any]()
+	case reflect.TypeFor[map[string]string]():
+		return textMapEncoder[string]()
+	case reflect.TypeFor[map[string]int64]():
+		return textMapEncoder[int64]()
+	case reflect.TypeFor[map[string]Value]():
+		return textMapEncoder[Value]()
+	}
 	_, keyErr := findEncoder(t.Key())
 	_, valueErr := findEncoder(t.Elem())
 	return func(out []byte, from unsafe.Pointer, depth int) ([]byte, error) {
@@ -236,6 +274,30 @@ func mapEncoder(t reflect.Type) (encoder, error) {
 		}
 		return appendAny(out, flat, depth)
 	}, cmp.Or(keyErr, valueErr)
+}
+
+// textMapEncoder is mapEncoder without reflection, for the usual maps.
+func textMapEncoder[V any]() (encoder, error) {
+	element, err := findEncoder(reflect.TypeFor[V]())
+	type entry struct {
+		key   string
+		value V
+	}
+	return func(out []byte, from unsafe.Pointer, depth int) (_ []byte, err error) {
+		if depth > maxNesting {
+			return out, errTooDeep
+		}
+		entries := make([]entry, 0, len(*(*map[string]V)(from)))
+		for key, value := range *(*map[string]V)(from) {
+			entries = append(entries, entry{key, value})
+		}
+		slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.key, b.key) })
+		out = appendHeader(out, KindMap, len(entries))
+		for i := 0; i < len(entries) && err == nil; i++ {
+			out, err = (*element)(appendString(out, entries[i].key), unsafe.Pointer(&entries[i].value), depth+1)
+		}
+		return out, err
+	}, err
 }
 
 func compareKeys(a, b reflect.Value) int {

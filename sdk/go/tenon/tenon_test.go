@@ -35,18 +35,6 @@ func TestNumbersParseAsStrconvDoes(t *testing.T) {
 	}
 }
 
-func TestShortStringsAreCopiedWhole(t *testing.T) {
-	const text = "abcdefghijklmnopqrstuvwxyz"
-	for n := range len(text) {
-		for room := range 40 {
-			got := appendString(make([]byte, 1, 1+room), text[:n])
-			if want := appendText([]byte{0}, KindString, text[:n]); string(got) != string(want) {
-				t.Fatalf("%d bytes, with room for %d: got %q", n, room, got)
-			}
-		}
-	}
-}
-
 func TestArguments(t *testing.T) {
 	type id string
 	list, _ := appendAny(nil, []any{"x", 2, true}, 0)
@@ -87,6 +75,7 @@ func TestResults(t *testing.T) {
 		{map[int][2]bool{10: {true}, 9: {}}, "map[9:[false false] 10:[true false]]"},
 		{[]any{netip.IPv6Loopback(), big.NewInt(7), [2]byte{'o', 'k'}, time.Second, Value{}}, "[::1 7 ok 1000 ]"},
 		{fmt.Errorf("while trying: %w", Error("BUSY now")), "BUSY while trying: BUSY now"},
+		{map[string]any{"b": []string{"x"}, "a": map[string]int64{"n": 1}, "c": Key("k")}, "map[a:map[n:1] b:[x] c:k]"},
 		{Map{"key"}, "a tenon.Map has a key with no value"},
 		{[]chan int{}, "a function's result cannot hold a chan int"},
 		{cycle, "the result is nested more than 1000 deep"},

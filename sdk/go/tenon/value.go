@@ -61,6 +61,14 @@ func (v Value) Err() error {
 	return Error(v.raw[headerSize:])
 }
 
+// checked returns a command's reply as a result or an error.
+func (v Value) checked() (Value, error) {
+	if Kind(v.raw[0]) == KindError {
+		return Value{}, Error(v.raw[headerSize:])
+	}
+	return v, nil
+}
+
 // String returns the bytes of a string, without copying them. Nil is "", a number
 // or bool is spelled out, and an aggregate is shown as fmt would show it.
 func (v Value) String() string {
@@ -95,7 +103,7 @@ func (v Value) Bytes() []byte { return copyBytes(v.String()) }
 func (v Value) Int() (int64, error) {
 	switch v.Kind() {
 	case KindString:
-		if n, err := toInt(v.raw[headerSize:]); err == nil {
+		if n, ok := plainDigits(v.raw[headerSize:]); ok {
 			return n, nil
 		}
 	case KindInt:
@@ -136,8 +144,13 @@ func (v Value) Float() (float64, error) {
 // Bool returns a bool, or whether an integer is other than 0. A status such as OK
 // is true, and nil is false.
 func (v Value) Bool() (bool, error) {
-	if kind := v.Kind(); kind == KindNil || kind == KindStatus {
-		return kind == KindStatus, nil
+	switch v.Kind() {
+	case KindInt:
+		return word(v.raw) != 0, nil
+	case KindNil:
+		return false, nil
+	case KindStatus:
+		return true, nil
 	}
 	n, err := v.Int()
 	return n != 0, err
@@ -206,6 +219,8 @@ func (v Value) Pairs() iter.Seq2[Value, Value] {
 var (
 	valueSlab  slab[Value]
 	stringSlab slab[string]
+	scoredSlab slab[Scored]
+	wordSlab   slab[uint64]
 	byteSlab   slab[byte]
 )
 
@@ -213,18 +228,37 @@ var (
 func (v Value) Array() []Value {
 	elements, rest := valueSlab.take(v.Len()), v.contents()
 	for i := range elements {
-		elements[i], rest = split(rest)
+		if end := stringEnd(rest); end > 0 {
+			elements[i], rest = Value{rest[:end]}, rest[end:]
+		} else {
+			elements[i], rest = split(rest)
+		}
 	}
 	return elements
 }
 
 // Strings returns the String of each element.
 func (v Value) Strings() []string {
-	texts := stringSlab.take(v.Len())[:0]
-	for element := range v.All() {
-		texts = append(texts, element.String())
+	texts, rest := stringSlab.take(v.Len()), v.contents()
+	for i := range texts {
+		if end := stringEnd(rest); end > 0 {
+			texts[i], rest = rest[headerSize:end], rest[end:]
+		} else {
+			var element Value
+			element, rest = split(rest)
+			texts[i] = element.String()
+		}
 	}
 	return texts
+}
+
+// stringEnd returns where the first value of raw ends if it is a string, and otherwise 0.
+// Unlike split, it is inlined.
+func stringEnd(raw string) int {
+	if Kind(raw[0]) != KindString {
+		return 0
+	}
+	return headerSize + length(raw)
 }
 
 func (v Value) contents() string { return v.raw[min(headerSize, len(v.raw)):] }

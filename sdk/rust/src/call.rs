@@ -1,6 +1,6 @@
 use std::cell::Cell;
 use std::fmt::Display;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use crate::args::Counted;
 use crate::host::Host;
@@ -106,7 +106,13 @@ impl Call {
 
     /// The real time. `SystemTime::now` has no clock to read in WebAssembly.
     pub fn now(&self) -> SystemTime {
-        self.host.now()
+        SystemTime::UNIX_EPOCH + self.time()
+    }
+
+    /// The same, as the time since 1970.
+    #[inline]
+    pub fn time(&self) -> Duration {
+        self.host.time()
     }
 
     /// Fills `bytes` from the system's secure source of randomness.

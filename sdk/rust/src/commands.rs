@@ -49,11 +49,6 @@ impl Call {
         Ok(u64::try_from(left).ok().map(Duration::from_millis))
     }
 
-    /// The server's clock as the TIME command gives it: the time since 1970.
-    pub fn time(&self) -> Result<Duration> {
-        let (seconds, microseconds): (u64, u32) = self.command("TIME", ())?;
-        Ok(Duration::new(seconds, microseconds * 1000))
-    }
 }
 
 /// # Strings

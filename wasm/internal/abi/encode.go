@@ -24,10 +24,13 @@ const (
 	tagArray     = '*'
 	tagMap       = '%'
 	tagSet       = '~'
+	// tagReference is only for requests.
+	tagReference = '&'
 )
 
 const (
 	headerSize = 5 // a tag and a length
+	wordSize   = 9 // a tag and a number
 	formatSize = len("txt:")
 )
 
@@ -42,8 +45,7 @@ type encoder struct {
 var _ resp.Writer = (*encoder)(nil)
 
 func (e *encoder) reset(call *functions.Call) {
-	const small = 4 << 10 // a message that is not worth a look at the limit
-	e.bytes, e.call, e.limit, e.full = e.bytes[:0], call, small, false
+	e.bytes, e.call, e.limit, e.full = e.bytes[:0], call, smallMessage, false
 }
 
 // fits reports whether the message can have a size. Once it cannot, it is full,

@@ -2,6 +2,8 @@ package abi
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -20,6 +22,8 @@ const (
 	MaxText = 16 << 10
 
 	maxNesting = 1000
+	// smallMessage is not worth a look at the memory limit.
+	smallMessage = 4 << 10
 	// itemsPerPoll is about 100 µs of decoding.
 	itemsPerPoll = 8192
 	// argumentSize is what the server holds for an argument, beyond its bytes.
@@ -52,9 +56,10 @@ func (x *Exchange) Input(call *functions.Call) ([]byte, error) {
 	return x.message(call)
 }
 
-// Command runs a guest's request, and returns the message that holds its reply.
-func (x *Exchange) Command(call *functions.Call, request []byte) ([]byte, error) {
-	if err := x.parse(call, request); err != nil {
+// Command runs a guest's request, and returns the message that holds its reply. The
+// request can refer to memory.
+func (x *Exchange) Command(call *functions.Call, request, memory []byte) ([]byte, error) {
+	if err := x.parse(call, request, memory); err != nil {
 		return nil, Violation(call, err)
 	}
 	x.out.reset(call)
@@ -78,46 +83,77 @@ func (x *Exchange) message(call *functions.Call) ([]byte, error) {
 	return nil, call.Charge(call.Headroom() + 1)
 }
 
-// parse fills x.args, which point into request.
-func (x *Exchange) parse(call *functions.Call, request []byte) error {
-	x.args, x.numbers = x.args[:0], x.numbers[:0]
-	var it item
+// parse fills x.args, which point into request and memory.
+func (x *Exchange) parse(call *functions.Call, request, memory []byte) error {
+	args, numbers, size := x.args[:0], x.numbers[:0], 0
 	for len(request) > 0 {
-		rest, err := it.read(request)
-		if err != nil {
-			return err
-		}
-		request = rest
-		start := len(x.numbers)
-		switch it.tag {
-		case tagBulk:
-		case tagInt:
-			x.numbers = strconv.AppendInt(x.numbers, int64(it.bits), 10)
-		case tagDouble:
-			x.numbers = resp.AppendFloat(x.numbers, math.Float64frombits(it.bits))
-		default:
-			return fmt.Errorf("a command's argument has the type '%c'", it.tag)
-		}
-		if end := len(x.numbers); end > start {
-			it.text = x.numbers[start:end:end]
-		}
-		if x.args = append(x.args, it.text); len(x.args)%itemsPerPoll == 0 {
-			if size := len(x.args) * argumentSize; size > call.Headroom() {
-				return call.Charge(size)
+		var arg []byte
+		if tag := request[0]; tag == tagBulk && len(request) >= headerSize {
+			end := headerSize + int(binary.LittleEndian.Uint32(request[1:]))
+			if end > len(request) {
+				return errShort
 			}
-			if err := call.Poll(); err != nil {
+			arg, request = request[headerSize:end:end], request[end:]
+		} else if tag != tagBulk && tag != tagReference && tag != tagInt && tag != tagDouble {
+			return fmt.Errorf("a command's argument has the type %q", tag)
+		} else if len(request) < wordSize {
+			return errShort
+		} else if bits := binary.LittleEndian.Uint64(request[1:]); tag == tagReference {
+			var ok bool
+			if arg, ok = Slice(memory, bits, bits>>32); !ok {
+				return ErrOutsideMemory
+			}
+			size, request = size+len(arg), request[wordSize:]
+		} else {
+			start := len(numbers)
+			if tag == tagInt {
+				numbers = strconv.AppendInt(numbers, int64(bits), 10)
+			} else {
+				numbers = resp.AppendFloat(numbers, math.Float64frombits(bits))
+			}
+			arg, request = numbers[start:len(numbers):len(numbers)], request[wordSize:]
+		}
+		if args = append(args, arg); len(args)%itemsPerPoll == 0 {
+			if err := cmp.Or(checkRoom(call, len(args)*argumentSize), call.Poll()); err != nil {
 				return err
 			}
 		}
 	}
+	if x.args, x.numbers = args, numbers; size > smallMessage { // references can repeat what the guest holds once
+		return checkRoom(call, size)
+	}
 	return nil
+}
+
+// checkRoom stops the call unless it has room for a request of a size.
+func checkRoom(call *functions.Call, size int) error {
+	switch {
+	case size > call.Headroom():
+		return call.Charge(size)
+	case size > MaxMessage:
+		return errors.New("a request passes 2 GB")
+	}
+	return nil
+}
+
+// ErrOutsideMemory is the Violation of a guest that gives a range it does not have.
+var ErrOutsideMemory = errors.New("it passed an address outside its memory")
+
+// Slice returns a range of memory, whose bounds are the low halves of two wasm values.
+func Slice(memory []byte, address, length uint64) ([]byte, bool) {
+	start := uint64(uint32(address))
+	end := start + uint64(uint32(length))
+	if end > uint64(len(memory)) {
+		return nil, false
+	}
+	return memory[start:end:end], true
 }
 
 func (x *Exchange) run(call *functions.Call, args [][]byte) error {
 	switch {
 	case len(args) == 0:
 		return resp.Error("ERR Please specify at least one argument for this call")
-	case len(args[0]) != len("fcall") || !bytes.EqualFold(args[0], []byte("fcall")):
+	case len(args[0]) != len("fcall") || args[0][1]|0x20 != 'c' || !bytes.EqualFold(args[0], []byte("fcall")):
 		return call.Command(args, &x.out)
 	case len(args) < 3:
 		return resp.Error("ERR wrong number of arguments for 'fcall' command")

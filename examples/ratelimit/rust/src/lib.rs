@@ -13,7 +13,7 @@ tenon::library! {
 
 /// The bucket gains `rate` tokens each second.
 fn token_bucket(call: &Call, bucket: Key, rate: f64, capacity: f64, cost: f64) -> Result<[i64; 2]> {
-    let now = call.time()?.as_millis() as i64;
+    let now = call.time().as_millis() as i64;
     let (stored, at): (Option<f64>, Option<i64>) = call.hmget(bucket, ("tokens", "at"))?;
     let elapsed = (now - at.unwrap_or(now)) as f64;
     let mut tokens = capacity.min(stored.unwrap_or(capacity) + elapsed * rate / 1000.0);

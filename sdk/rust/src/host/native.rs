@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::net::TcpStream;
 use std::panic::{self, AssertUnwindSafe};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use crate::{Call, Error, Level, Library, Output, Result};
 
@@ -32,8 +32,8 @@ impl Host {
         let _ = self.send(LOG, level as i32, line.as_bytes()); // the next command fails too
     }
 
-    pub fn now(&self) -> SystemTime {
-        SystemTime::now()
+    pub fn time(&self) -> Duration {
+        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
     }
 
     pub fn fill_random(&self, bytes: &mut [u8]) {

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::panic::PanicHookInfo;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use crate::{Call, Level, Library, Output, Result};
 
@@ -45,8 +45,9 @@ impl Host {
         unsafe { host_log(level as i32, line.as_ptr(), line.len()) }
     }
 
-    pub fn now(&self) -> SystemTime {
-        SystemTime::UNIX_EPOCH + Duration::from_nanos(host_now())
+    #[inline]
+    pub fn time(&self) -> Duration {
+        Duration::from_nanos(host_now())
     }
 
     pub fn fill_random(&self, bytes: &mut [u8]) {
