@@ -50,7 +50,7 @@ func (e *Engine) checkNewcomer(peer *Peer) error {
 
 // Stranger reports whether the client has yet to log in.
 func (s *Session) Stranger() bool {
-	return !s.loggedIn && (!s.User.NoPass || !s.User.Enabled) && !s.replaying
+	return !s.loggedIn && (!s.User.NoPass || !s.User.Enabled) && !s.Replayed()
 }
 
 func (s *Session) logOut() {

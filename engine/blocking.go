@@ -23,6 +23,8 @@ type Wait struct {
 	Timeout time.Duration
 	// OnTimeout writes the reply when the time runs out. If it is nil that is a null array.
 	OnTimeout func(resp.Writer)
+	// OnEnd, if set, is called when the wait ends, for whatever reason.
+	OnEnd func()
 }
 
 // blocking is the sessions that wait for keys.
@@ -41,6 +43,7 @@ type blocked struct {
 	orGone   bool
 	awaiting bool // see Await: only the work's end, or the timeout, can answer it
 	giveUp   func(resp.Writer)
+	onEnd    func()
 	places   []place
 	timer    *time.Timer
 }
@@ -57,7 +60,7 @@ func (c *Call) Block(w Wait) error {
 	if c.retry {
 		return errBlocked
 	}
-	b := &blocked{command: c.Command, kind: w.Kind, orGone: w.OrGone, giveUp: w.OnTimeout}
+	b := &blocked{command: c.Command, kind: w.Kind, orGone: w.OrGone, giveUp: w.OnTimeout, onEnd: w.OnEnd}
 	if b.giveUp == nil {
 		b.giveUp = resp.Writer.NullArray
 	}
@@ -162,6 +165,15 @@ func (s *Session) Unblock(err error) bool {
 	return true
 }
 
+// UnblockAll ends every blocked command with err, and then its session.
+func (e *Engine) UnblockAll(err error) {
+	for _, s := range e.sessions {
+		if s.Unblock(err) {
+			s.CloseAfterReply()
+		}
+	}
+}
+
 func (s *Session) endWait(err error) {
 	e, b := s.engine, s.blocked
 	start := e.startReply(s)
@@ -181,7 +193,7 @@ func (e *Engine) resumeSession(s *Session) {
 		e.stopBlocking(s)
 	}
 	s.active = e.clock.now
-	s.wake()
+	s.Wake()
 	e.enqueue(s)
 }
 
@@ -194,7 +206,9 @@ func (e *Engine) stopBlocking(s *Session) {
 		b.timer.Stop()
 	}
 	e.blocking.count(b, -1)
-	s.blocked = nil
+	if s.blocked = nil; b.onEnd != nil {
+		b.onEnd()
+	}
 }
 
 // Waiting counts the keys that clients wait on.

@@ -100,6 +100,9 @@ const (
 	Immediate
 	// WhileSubscribed commands are allowed on a RESP2 connection that has subscriptions.
 	WhileSubscribed
+	// ReplayOnly commands are what a newer Redis sends its replicas for a command of
+	// 7.2. To clients they do not exist.
+	ReplayOnly
 )
 
 var flagNames = []string{

@@ -65,7 +65,7 @@ func (c *cron) step() (backlog bool) {
 // ran out of time.
 func (c *cron) tidy() bool {
 	e := c.engine
-	if e.stopping || e.loading || e.pause.mode != PauseOff {
+	if e.stopping || e.loading || e.frozen() {
 		return false
 	}
 	e.begin(nil)
@@ -109,12 +109,12 @@ func (c *cron) survey() {
 		if limit := e.Config.IdleTimeout; limit > 0 && e.clock.now-s.active > limit && !s.waiting() {
 			s.Drop()
 		} else if s.unsent > 0 {
-			s.wake()
+			s.Wake()
 		}
 	}
 }
 
 // waiting reports whether the session is silent because it waits for the server.
 func (s *Session) waiting() bool {
-	return !s.idle() || s.subscribed || s.monitoring || len(s.out.Bytes) > 0
+	return !s.idle() || s.subscribed || s.monitoring || s.Fed() || s.Replayed() || len(s.out.Bytes) > 0
 }

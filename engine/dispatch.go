@@ -11,6 +11,10 @@ import (
 // if the request has to wait, and be dispatched again.
 func (e *Engine) dispatch(s *Session, r *request) bool {
 	duringCall := e.suspended != nil
+	if duringCall && s.Replayed() { // it is never told BUSY
+		e.enqueue(s)
+		return false
+	}
 	c := &e.calls[FromClient]
 	if duringCall {
 		c = new(Call)
@@ -73,14 +77,17 @@ func (e *Engine) begin(s *Session) {
 	e.Store.Now = e.effects.began / int64(time.Millisecond)
 	e.Store.Reading, e.Store.NoTouch = false, s != nil && s.NoTouch
 	switch {
-	case s != nil && s.replaying:
+	case s != nil && s.Replayed():
 		e.Store.Expiry = store.ExpiryIgnore
-	case e.pause.mode != PauseOff:
+	case e.frozen():
 		e.Store.Expiry = store.ExpiryHide
 	default:
 		e.Store.Expiry = store.ExpiryDelete
 	}
 }
+
+// frozen reports whether the engine may make no write of its own, such as expiring a key.
+func (e *Engine) frozen() bool { return e.pause.mode != PauseOff || e.Role.IsReplica() }
 
 // startReply returns where the next reply starts in the session's output.
 func (e *Engine) startReply(s *Session) int {

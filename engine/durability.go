@@ -1,11 +1,10 @@
 package engine
 
-import "slices"
-
-// Log is the Sink that replies wait for. A client must not hear of a write, its
-// own or another's, that a crash could still take back.
+// Log receives the writes, and replies wait for it. A client must not hear of a write,
+// its own or another's, that a crash could still take back.
 type Log interface {
-	Sink
+	// Commit takes all the records of one top-level command. It must copy what it keeps.
+	Commit(records []Record)
 	// Flush writes the records that have been committed, and sees to it that
 	// Release is called for them. It is called under the engine's lock.
 	Flush()
@@ -15,7 +14,8 @@ type Log interface {
 type durability struct {
 	log                          Log
 	committed, flushed, released uint64
-	refusal                      error // why writes are refused
+	awaited                      uint64 // the last commit that was not replayed: those are safe elsewhere
+	refusal                      error  // why writes are refused
 	held                         []*Session
 }
 
@@ -29,12 +29,8 @@ type hold struct {
 
 // SetLog starts logging, or stops it if log is nil. No command may be running.
 func (e *Engine) SetLog(log Log) {
-	d := &e.durability
-	e.sinks = slices.DeleteFunc(e.sinks, func(sink Sink) bool { return sink == d.log })
-	if d.log = log; log != nil {
-		e.sinks = append(e.sinks, log)
-	} else {
-		e.Release(d.committed)
+	if e.durability.log = log; log == nil {
+		e.Release(e.durability.committed)
 	}
 }
 
@@ -47,6 +43,9 @@ func (e *Engine) Release(n uint64) {
 	e.wakeHeld()
 }
 
+// Refusal returns why writes are refused, or nil.
+func (e *Engine) Refusal() error { return e.durability.refusal }
+
 // RefuseWrites makes new writes fail with err, or lets them in again if it is nil.
 // Meanwhile, only the replies to writes wait for the log.
 func (e *Engine) RefuseWrites(err error) {
@@ -58,19 +57,28 @@ func (e *Engine) wakeHeld() {
 	d := &e.durability
 	for _, s := range d.held {
 		s.hold.listed = false
-		s.wake()
+		s.Wake()
 	}
 	clear(d.held)
 	d.held = d.held[:0]
 }
 
-// logged counts a commit. A read that only came upon an expired key is no write of actor's.
-func (d *durability) logged(actor *Session, wrote bool) {
-	if d.log != nil {
-		d.committed++
-		if actor != nil && wrote {
-			actor.hold.lastWrite = d.committed
-		}
+// commit logs records. A read that only came upon an expired key is no write of actor's.
+func (d *durability) commit(actor *Session, records []Record, wrote bool) {
+	d.log.Commit(records)
+	d.committed++
+	if actor == nil || !actor.Replayed() {
+		d.awaited = d.committed
+	}
+	if actor != nil && wrote {
+		actor.hold.lastWrite = d.committed
+	}
+}
+
+func (d *durability) flush() {
+	if d.flushed < d.committed && d.log != nil {
+		d.flushed = d.committed
+		d.log.Flush()
 	}
 }
 
@@ -84,24 +92,23 @@ func (s *Session) sendable(hadInput bool) int {
 	if len(s.out.Bytes) == 0 {
 		return 0
 	}
-	if d.flushed < d.committed && d.log != nil && !hadInput {
-		d.flushed = d.committed
-		d.log.Flush()
+	if !hadInput {
+		d.flush()
 	}
-	if d.released == d.committed || d.refusal != nil && h.lastWrite <= d.released {
+	if d.released >= d.awaited || d.refusal != nil && h.lastWrite <= d.released {
 		h.bytes, h.until = 0, 0
 		return len(s.out.Bytes)
 	}
 	// A mark is not moved until it is reached, so steady traffic cannot starve it.
 	n := 0
 	if h.until <= d.released {
-		n, h.bytes, h.until = h.bytes, len(s.out.Bytes)-h.bytes, d.committed
+		n, h.bytes, h.until = h.bytes, len(s.out.Bytes)-h.bytes, d.awaited
 	}
 	switch {
 	case n == len(s.out.Bytes):
 		h.until = 0
 	case d.flushed < d.committed:
-		s.wake()
+		s.Wake()
 	case !h.listed:
 		h.listed = true
 		d.held = append(d.held, s)

@@ -80,9 +80,7 @@ func (f *effects) heldSince(m effectsMark) int {
 func (e *Engine) commit(actor *Session) {
 	f := &e.effects
 	if len(f.records.list) > 0 {
-		e.commitRecords()
-		e.durability.logged(actor, f.records.byCommand)
-		f.records.byCommand = false
+		e.commitRecords(actor)
 	}
 	e.Stats.ExpiredKeys += f.expired
 	f.expired = 0

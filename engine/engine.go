@@ -60,6 +60,8 @@ type Engine struct {
 	Extensions []Extension
 	Logger     *slog.Logger
 	Version    string
+	// Role is replication's to set. Whether it is a replica changes only between commands.
+	Role Role
 	// RunID is 40 hexadecimal digits that differ with every start.
 	RunID string
 
@@ -74,7 +76,7 @@ type Engine struct {
 	scratch      [64]byte // see Call.Scratch
 	host         host
 	effects      effects
-	sinks        []Sink
+	stream       Stream
 	durability   durability
 	loading      bool
 	otherChanges int64 // those that are not the store's
@@ -101,7 +103,7 @@ func New(options Options) *Engine {
 		Extensions: options.Extensions,
 		Logger:     options.Logger,
 		Version:    options.Version,
-		RunID:      newRunID(),
+		RunID:      NewID(),
 		clock:      newClock(),
 		logLevel:   options.LogLevel,
 		sessions:   map[int64]*Session{},

@@ -23,13 +23,18 @@ func (e *Engine) admit(c *Call) error {
 		return err
 	}
 	if c.Replayed() {
-		return nil
+		return checkReplayed(c.Command)
 	}
 	if err := e.checkUser(c); err != nil {
 		return err
 	}
 	if err := e.checkContext(c); err != nil {
 		return err
+	}
+	if e.Role != Primary {
+		if err := e.checkRole(c); err != nil {
+			return err
+		}
 	}
 	switch {
 	case e.loading && !c.Command.Flags.Has(Loading):
@@ -58,6 +63,14 @@ func (e *Engine) checkForm(c *Call) error {
 	}
 }
 
+// checkReplayed lets a primary send writes, but not run the server.
+func checkReplayed(command *Command) error {
+	if command.Flags.Has(Admin) && !command.Flags.Has(Write) && command.Name != "replconf" {
+		return resp.Error("ERR It is no write")
+	}
+	return nil
+}
+
 // checkContext refuses a command that cannot run where it was sent.
 func (e *Engine) checkContext(c *Call) error {
 	s, flags := c.Session, c.Command.Flags
@@ -70,6 +83,9 @@ func (e *Engine) checkContext(c *Call) error {
 			return errScriptReadOnly
 		}
 	case FromClient:
+		if s.Fed() {
+			return checkFed(c.Command)
+		}
 		if s.tx.open && flags.Has(NoMulti) {
 			return refusedInMulti(c.Command)
 		}

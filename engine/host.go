@@ -49,6 +49,11 @@ func (h *host) Begin(flags functions.Flags) error {
 	if e.stopping {
 		return functions.ErrShutdown
 	}
+	if e.Role != Primary {
+		if err := e.checkCallRole(flags); err != nil {
+			return err
+		}
+	}
 	if e.memory.full && !flags.Has(functions.Undeclared|functions.NoWrites|functions.AllowOOM) {
 		return ErrOOM
 	}

@@ -36,7 +36,8 @@ func (in *input) append(data []byte) {
 func (s *Session) receive(data []byte) {
 	e := s.engine
 	e.Stats.BytesIn += int64(len(data))
-	if size := len(s.input.pending()) + len(data) + s.tx.bytes; size > e.Config.QueryBufferLimit && !s.replaying {
+	s.heard = e.clock.now
+	if size := len(s.input.pending()) + len(data) + s.tx.bytes; size > e.Config.QueryBufferLimit && !s.Replayed() {
 		e.Logger.Warn("dropped a client for passing client-query-buffer-limit", "id", s.ID, "addr", s.Addr, "bytes", size)
 		e.Stats.QueryLimitDrops++
 		s.Drop()
@@ -55,7 +56,7 @@ func (s *Session) receive(data []byte) {
 
 func (s *Session) requestLimits() resp.Limits {
 	switch {
-	case s.replaying:
+	case s.Replayed():
 		return resp.Limits{Args: math.MaxInt32, BulkLen: math.MaxInt32}
 	case s.Stranger():
 		return resp.Limits{Args: strangerArgs, BulkLen: strangerBulkLen, Unauthenticated: true}

@@ -76,7 +76,9 @@ func (l *lookahead) parse(s *Session, parser *resp.Parser, input []byte, limits 
 	}
 	r := request{args: args[:len(args):len(args)], size: size}
 	if len(args) > 0 {
-		r.command = s.engine.Commands.Find(args)
+		if r.command = s.engine.Commands.Find(args); r.command == nil && s.Replayed() {
+			r.command = s.engine.Commands.replayOnly.find(args[0])
+		}
 	}
 	if r.command != nil {
 		if at := r.command.Keys.likelyFirst(); at > 0 && at < len(args) {

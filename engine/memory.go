@@ -13,8 +13,9 @@ import (
 const StartupMemory = 1 << 20
 
 type memory struct {
-	full bool // used memory is over maxmemory, and nothing can be evicted
-	peak int
+	full      bool // used memory is over maxmemory, and nothing can be evicted
+	peak      int
+	receiving bool
 }
 
 // UsedMemory returns the memory that counts towards maxmemory.
@@ -30,13 +31,16 @@ func (e *Engine) PeakMemory() int {
 func (e *Engine) MemoryUse() heap.Use {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return heap.Use{Data: e.UsedMemory(), Limit: e.Config.MaxMemory, Loading: e.loading}
+	return heap.Use{Data: e.UsedMemory(), Limit: e.Config.MaxMemory, Loading: e.loading || e.memory.receiving}
 }
+
+// SetReceiving says whether a primary's data is being loaded beside the engine's own.
+func (e *Engine) SetReceiving(receiving bool) { e.memory.receiving = receiving }
 
 // makeRoom evicts keys, before a top-level command of s, if memory is over its limit.
 func (e *Engine) makeRoom(s *Session) {
 	e.memory.full = false
-	if e.overLimit() && !s.replaying && !e.loading {
+	if e.overLimit() && !s.Replayed() && !e.loading && !e.Role.IsReplica() {
 		// A limit that was lowered a long way is reached over many commands.
 		e.evict(500 * time.Microsecond)
 	}

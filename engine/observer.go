@@ -46,27 +46,22 @@ func (o *observer) removed(db *store.DB, class pubsub.Events, event string, key 
 	e := (*Engine)(o)
 	o.report(effectRemove, db, key)
 	e.notify(db, class, event, key)
-	e.newRecord(db, "DEL", false).Arg(key)
+	e.newRecord(db, "DEL", toAll).Arg(key)
 }
 
-func (o *observer) Flushing(db *store.DB) {
-	o.vanishing(db, db)
+func (o *observer) Flushing(db *store.DB) { o.replacing(db, db) }
+
+func (o *observer) Swapping(a, b *store.DB) {
+	o.replacing(a, b)
+	o.replacing(b, a)
+}
+
+// replacing invalidates every cache, and reports the keys in db that someone waits on,
+// if they exist there or in the database that is about to take its place.
+func (o *observer) replacing(db, next *store.DB) {
 	if o.tracking.clients > 0 {
 		o.effects.addKey(effectFlush, db, "", nil)
 	}
-}
-
-func (o *observer) Swapping(a, b *store.DB) {
-	o.vanishing(a, b)
-	o.vanishing(b, a)
-	if o.tracking.clients > 0 {
-		o.effects.addKey(effectFlush, a, "", nil)
-	}
-}
-
-// vanishing reports the keys in db that someone waits on, if they exist there or
-// in the database that is about to take its place.
-func (o *observer) vanishing(db, next *store.DB) {
 	report := func(name string) {
 		key := []byte(name)
 		here, _ := db.Inspect(key)

@@ -39,6 +39,9 @@ func (e *Engine) Pause(mode PauseMode, d time.Duration) {
 	})
 }
 
+// Paused reports whether a pause is in force.
+func (e *Engine) Paused() bool { return e.pause.mode != PauseOff }
+
 // Unpause ends the pause, if there is one.
 func (e *Engine) Unpause() {
 	if e.pause.timer != nil {
@@ -54,7 +57,7 @@ func (e *Engine) Unpause() {
 // holdForPause parks the session if the pause covers its command, and reports whether it did.
 func (e *Engine) holdForPause(c *Call) bool {
 	s := c.Session
-	if c.Replayed() || e.suspended != nil || e.pause.mode == PauseWrites && !c.flags().Has(Write|MayReplicate) {
+	if c.Replayed() || s.Fed() || e.suspended != nil || e.pause.mode == PauseWrites && !c.flags().Has(Write|MayReplicate) {
 		return false
 	}
 	s.paused = true

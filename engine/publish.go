@@ -16,6 +16,9 @@ func (c *Call) Publish(kind pubsub.Kind, channel, message []byte) (copies int) {
 	if f := &c.Engine.effects; copies > 0 {
 		f.list = append(f.list, effect{kind: effectPublish, channel: kind, key: f.keep(channel), data: f.keep(message)})
 	}
+	if c.Engine.stream != nil && c.reach() == toAll { // replicas have subscribers too
+		c.Engine.newRecord(c.DB, "", toReplicas).Args(c.Args)
+	}
 	return copies
 }
 
@@ -71,7 +74,7 @@ func (s *Session) push(write func(out *resp.Buffer)) {
 	s.out.Limit = 0
 	write(&s.out)
 	s.enforceOutputLimit()
-	s.wake()
+	s.Wake()
 }
 
 func (e *Engine) deliver(kind pubsub.Kind, channel, message []byte) {

@@ -11,26 +11,39 @@ import (
 // whenever it is replayed.
 type Record struct {
 	DB int
-	// Local is set for a write that its script keeps from replicas. The log takes it all
-	// the same, because later records may depend on it.
-	Local bool
 	// Command is a RESP request.
 	Command []byte
 }
 
-// Sink receives the committed writes.
-type Sink interface {
-	// Commit takes all the records of one top-level command. It is called under
-	// the engine's lock, and must copy what it keeps.
-	Commit(records []Record)
+// Stream receives the writes that are for replicas.
+type Stream interface {
+	// Commit takes all the records of one top-level command of by's, or of the engine's
+	// own work if that is nil. It must copy what it keeps.
+	Commit(by *Session, records []Record)
 }
 
-// AddSink sends every later write to sink. Anyone may call it, while no call runs.
-func (e *Engine) AddSink(sink Sink) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.sinks = append(e.sinks, sink)
+// SetStream sends every later write to stream, which may be nil. No command may be running.
+func (e *Engine) SetStream(stream Stream) { e.stream = stream }
+
+// reach is where a record goes.
+type reach uint8
+
+const (
+	toLog reach = 1 << iota
+	toReplicas
+	toAll = toLog | toReplicas
+)
+
+// reach keeps a write from replicas if its script says so. The log takes it all the
+// same, because later records may depend on it.
+func (c *Call) reach() reach {
+	if c.Origin == FromScript && c.Engine.host.innermost().unreplicated {
+		return toLog
+	}
+	return toAll
 }
+
+func (e *Engine) recording() bool { return e.durability.log != nil || e.stream != nil }
 
 // Propagate sends the command to the log and replicas as it is. That happens by
 // itself if the command changed a key, and did not call Substitute.
@@ -41,11 +54,11 @@ func (c *Call) Propagate() { c.Substitute("").Args(c.Args) }
 // it several times. The result is valid until the next use of the store.
 func (c *Call) Substitute(name string) *RecordBuilder {
 	e := c.Engine
-	if c.substituted = true; len(e.sinks) == 0 {
+	if c.substituted = true; !e.recording() {
 		return nil
 	}
 	e.effects.records.byCommand = true
-	return e.newRecord(c.DB, name, c.Origin == FromScript && e.host.innermost().unreplicated)
+	return e.newRecord(c.DB, name, c.reach())
 }
 
 // RecordBuilder adds arguments to the newest record. It is nil if nothing takes
@@ -59,22 +72,22 @@ type records struct {
 	args      resp.Buffer
 	byCommand bool // not all of them are of keys that expired or were evicted
 
-	committed []Record
-	framed    resp.Buffer
+	framed           resp.Buffer
+	logged, streamed []Record // in framed
 }
 
 type pendingRecord struct {
 	db, args int
 	end      int // in records.args
-	local    bool
+	reach    reach
 }
 
-func (e *Engine) newRecord(db *store.DB, name string, local bool) *RecordBuilder {
-	if len(e.sinks) == 0 {
+func (e *Engine) newRecord(db *store.DB, name string, to reach) *RecordBuilder {
+	if !e.recording() {
 		return nil
 	}
 	b := (*RecordBuilder)(&e.effects.records)
-	b.list = append(b.list, pendingRecord{db: db.Index(), local: local})
+	b.list = append(b.list, pendingRecord{db: db.Index(), reach: to})
 	if name != "" {
 		b.Word(name)
 	}
@@ -125,20 +138,31 @@ func (r *records) heldSince(m recordsMark) int {
 	return (len(r.list)-m.records)*recordBytes + len(r.args.Bytes) - m.bytes
 }
 
-func (e *Engine) commitRecords() {
+func (e *Engine) commitRecords(actor *Session) {
 	r := &e.effects.records
 	from := 0
 	for _, pending := range r.list {
 		start := len(r.framed.Bytes)
 		r.framed.Array(pending.args)
 		r.framed.Bytes = append(r.framed.Bytes, r.args.Bytes[from:pending.end]...)
-		r.committed = append(r.committed, Record{DB: pending.db, Local: pending.local, Command: r.framed.Bytes[start:]})
+		record := Record{DB: pending.db, Command: r.framed.Bytes[start:]}
+		if pending.reach&toLog != 0 && e.durability.log != nil {
+			r.logged = append(r.logged, record)
+		}
+		if pending.reach&toReplicas != 0 && e.stream != nil {
+			r.streamed = append(r.streamed, record)
+		}
 		from = pending.end
 	}
-	for _, sink := range e.sinks {
-		sink.Commit(r.committed)
+	if len(r.logged) > 0 {
+		e.durability.commit(actor, r.logged, r.byCommand)
 	}
-	clear(r.committed)
-	r.list, r.committed = recycle(r.list, maxSpare/64), recycle(r.committed, maxSpare/64)
-	r.args.Bytes, r.framed.Bytes = recycle(r.args.Bytes, maxSpare), recycle(r.framed.Bytes, maxSpare)
+	if len(r.streamed) > 0 {
+		e.stream.Commit(actor, r.streamed)
+	}
+	clear(r.logged)
+	clear(r.streamed)
+	const mostRecords = maxSpare / 64
+	r.list, r.logged, r.streamed = recycle(r.list, mostRecords), recycle(r.logged, mostRecords), recycle(r.streamed, mostRecords)
+	r.args.Bytes, r.framed.Bytes, r.byCommand = recycle(r.args.Bytes, maxSpare), recycle(r.framed.Bytes, maxSpare), false
 }

@@ -123,8 +123,8 @@ func (e *Engine) endTurn(s *Session) {
 	if s.closed {
 		s.out.Bytes = nil
 		s.releaseIfIdle()
-	} else if len(s.out.Bytes) > 0 || s.replaying {
-		s.wake()
+	} else if len(s.out.Bytes) > 0 || s.Replayed() {
+		s.Wake()
 	}
 }
 
@@ -205,12 +205,15 @@ func (e *Engine) step(s *Session, ahead *lookahead) bool {
 	if err != nil {
 		e.Stats.countError(err)
 		s.out.Error(err.Error())
+		s.replayer.fail(err)
 		s.CloseAfterReply()
 		return false
 	}
 	if r == nil || len(r.args) > 0 && !e.dispatch(s, r) {
 		return false
 	}
-	s.input.read += r.size
+	if s.input.read += r.size; s.Replayed() {
+		s.replayer.advance(r.size)
+	}
 	return true
 }

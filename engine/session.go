@@ -39,21 +39,25 @@ type Session struct {
 	DB *store.DB
 	// LastCommand is nil before the first.
 	LastCommand *Command
+	// StreamOffset is where the replicas' stream stood after the session's last write.
+	StreamOffset int64
+	// OnEnd, if set, is called once the session runs no more commands.
+	OnEnd func()
 
-	engine    *Engine
-	conn      Conn
-	replaying bool // it is a Replayer's
-	loggedIn  bool
-	input     input
-	out       resp.Buffer
-	unsent    int // output that the transport holds
-	pushed    int // where the running command's last push ends; CLIENT REPLY does not drop those
+	engine   *Engine
+	conn     Conn
+	replayer *Replayer // nil for a client
+	feed     *feeding  // nil unless it is a replica's
+	loggedIn bool
+	input    input
+	out      resp.Buffer
+	unsent   int // output that the transport holds
+	pushed   int // where the running command's last push ends; CLIENT REPLY does not drop those
 
-	opened, active time.Duration // by the engine's clock
-	overSoftLimit  time.Duration // when the output passed it, or 0
+	opened, active, heard time.Duration // by the engine's clock
+	overSoftLimit         time.Duration // when the output passed it, or 0
 
-	hold          hold
-	replayFailure error
+	hold hold
 
 	tx         transaction
 	blocked    *blocked
@@ -93,17 +97,19 @@ func (e *Engine) Open(conn Conn, peer Peer) (_ *Session, keepAlive time.Duration
 		e.Stats.RefusedConnections++
 		return nil, 0, err
 	}
-	e.clock.tick()
-	e.lastID++
 	e.Stats.Connections++
-	s := &Session{
-		ID: e.lastID, Peer: peer, DB: e.Store.DB(0),
-		engine: e, conn: conn, opened: e.clock.now, active: e.clock.now,
-	}
+	s := &Session{Peer: peer, DB: e.Store.DB(0), engine: e, conn: conn}
 	s.out.Poll = func() bool { return e.current != s || e.suspended != nil || e.Runner.Poll() == nil }
 	s.logOut()
-	e.sessions[s.ID] = s
+	e.enlist(s)
 	return s, e.Config.TCPKeepAlive, nil
+}
+
+func (e *Engine) enlist(s *Session) {
+	e.clock.tick()
+	e.lastID++
+	s.ID, s.opened, s.active, s.heard = e.lastID, e.clock.now, e.clock.now, e.clock.now
+	e.sessions[s.ID] = s
 }
 
 // Exchange gives the session the bytes that arrived, if any, runs what it can,
@@ -131,6 +137,9 @@ func (s *Session) Exchange(in, sent []byte, unsent int) (out []byte, open bool) 
 		return nil, true // its reply is half written, and may be rolled back
 	}
 
+	if s.feed != nil && !s.closing {
+		s.refill()
+	}
 	s.enforceOutputLimit()
 	if s.dropped {
 		s.out.Bytes = nil
@@ -147,7 +156,7 @@ func (s *Session) Exchange(in, sent []byte, unsent int) (out []byte, open bool) 
 		s.active = e.clock.now
 	}
 	if s.closing && len(out) > 0 {
-		s.wake() // to close, once it is known that out was sent whole
+		s.Wake() // to close, once it is known that out was sent whole
 	}
 	return out, !s.closing || len(out)+len(s.out.Bytes)+unsent > 0
 }
@@ -208,7 +217,11 @@ func (s *Session) CloseAfterReply() {
 	if s.blocked != nil {
 		s.engine.stopBlocking(s)
 	}
-	s.wake()
+	if ended := s.OnEnd; ended != nil {
+		s.OnEnd = nil
+		ended()
+	}
+	s.Wake()
 }
 
 // Drop ends the session at once. Output that is waiting is lost.
@@ -237,8 +250,8 @@ func (s *Session) Protocol() resp.Protocol { return s.out.Protocol() }
 // SetProtocol changes the version of RESP, from the next value written.
 func (s *Session) SetProtocol(p resp.Protocol) { s.out.Version = p }
 
-// wake has the transport collect the session's output.
-func (s *Session) wake() {
+// Wake has the transport collect the session's output.
+func (s *Session) Wake() {
 	if !s.woken && !s.closed {
 		s.woken = true
 		s.conn.Wake()
@@ -252,9 +265,15 @@ func (s *Session) outputLimit() *config.OutputLimit {
 	return &s.engine.Config.OutputLimits.Normal
 }
 
-// enforceOutputLimit drops a client that does not read its output.
 func (s *Session) enforceOutputLimit() {
-	e, limit, size := s.engine, s.outputLimit(), s.unsent+len(s.out.Bytes)
+	if s.feed == nil {
+		s.LimitOutput(s.unsent+len(s.out.Bytes), s.outputLimit())
+	}
+}
+
+// LimitOutput drops a client that has left too much of its output unread: size bytes.
+func (s *Session) LimitOutput(size int, limit *config.OutputLimit) {
+	e := s.engine
 	switch {
 	case limit.Soft == 0 || size <= limit.Soft:
 		s.overSoftLimit = 0

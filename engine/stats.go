@@ -17,6 +17,8 @@ type Stats struct {
 	ExpiredKeys        int64
 	EvictedKeys        int64
 
+	FullSyncs, PartialSyncs, RefusedPartialSyncs int64
+
 	QueryLimitDrops  int64
 	OutputLimitDrops int64
 
@@ -57,7 +59,8 @@ func (e *Engine) ResetStats() {
 	}
 }
 
-func newRunID() string {
+// NewID returns 40 random hexadecimal digits.
+func NewID() string {
 	var id [20]byte
 	rand.Read(id[:])
 	return hex.EncodeToString(id[:])

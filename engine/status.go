@@ -11,15 +11,20 @@ import (
 // Status is a session's state, for INFO.
 type Status struct {
 	Age           time.Duration
-	Input, Output int // bytes waiting
+	Silent        time.Duration // since the last input
+	Input, Output int           // bytes waiting
 	Blocked       bool
 	Watching      bool
 }
 
 // Status returns the session's state.
 func (s *Session) Status() Status {
+	now, output := s.engine.clock.now, s.unsent+len(s.out.Bytes)
+	if s.Fed() {
+		output += s.feed.Due()
+	}
 	return Status{
-		Age: s.engine.clock.now - s.opened, Input: len(s.input.pending()), Output: s.unsent + len(s.out.Bytes),
+		Age: now - s.opened, Silent: now - s.heard, Input: len(s.input.pending()), Output: output,
 		Blocked: s.blocked != nil || s.paused, Watching: len(s.tx.watches) > 0,
 	}
 }
@@ -70,11 +75,11 @@ func (s *Session) flagLetters() string {
 	t := s.tracker
 	var letters []byte
 	for i, set := range []bool{
-		s.monitoring, s.subscribed, s.tx.open, s.Status().Blocked, t != nil,
+		s.monitoring, s.Fed(), s.Replayed(), s.subscribed, s.tx.open, s.Status().Blocked, t != nil,
 		t != nil && t.RedirectBroken, t != nil && t.Broadcast, s.tx.broken, s.closing, s.NoEvict, s.NoTouch,
 	} {
 		if set {
-			letters = append(letters, "OPxbtRBdceT"[i])
+			letters = append(letters, "OSMPxbtRBdceT"[i])
 		}
 	}
 	return cmp.Or(string(letters), "N")

@@ -13,19 +13,23 @@ import (
 
 // Table is an engine's commands.
 type Table struct {
-	commands []Command
-	byName   index
+	commands           []Command
+	byName, replayOnly index
 }
 
 func newTable(families []Family) *Table {
 	t := new(Table)
+	var replayOnly []Command
 	for _, family := range families {
 		for _, command := range family.Commands {
-			command.complete(&family, "")
-			t.commands = append(t.commands, command)
+			if command.complete(&family, ""); command.Flags.Has(ReplayOnly) {
+				replayOnly = append(replayOnly, command)
+			} else {
+				t.commands = append(t.commands, command)
+			}
 		}
 	}
-	t.byName = newIndex(t.commands)
+	t.byName, t.replayOnly = newIndex(t.commands), newIndex(replayOnly)
 	return t
 }
 

@@ -123,6 +123,28 @@ func (c *Call) Exec() error {
 		return nil
 	}
 
+	if c.Replayed() {
+		c.replayQueue()
+	} else {
+		c.runQueue()
+	}
+	return nil
+}
+
+// replayQueue undoes a primary's transaction if any of it fails, so that nobody sees half.
+func (c *Call) replayQueue() {
+	e := c.Engine
+	undo, effects := e.Store.Begin(), e.effects.mark()
+	if c.runQueue(); c.Session.replayer.failure == nil {
+		e.Store.Commit()
+	} else {
+		e.Store.Rollback(undo, func() {})
+		e.effects.rollback(effects)
+	}
+}
+
+func (c *Call) runQueue() {
+	e, s := c.Engine, c.Session
 	c.Reply.Array(len(s.tx.queue))
 	inner := &e.calls[FromExec]
 	for _, q := range s.tx.queue {
@@ -136,5 +158,4 @@ func (c *Call) Exec() error {
 			e.execute(inner)
 		}
 	}
-	return nil
 }

@@ -220,7 +220,7 @@ type recorder struct {
 	kept []string
 }
 
-func (r *recorder) Commit(records []engine.Record) {
+func (r *recorder) Commit(_ *engine.Session, records []engine.Record) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, record := range records {
@@ -255,7 +255,7 @@ func batch(c *enginetest.Conn, r *rand.Rand, how string, n int) enginetest.Reply
 func startWithBatches(t *testing.T, log *recorder) *enginetest.Server {
 	options := enginetest.Options{Runtimes: []functions.Runtime{batches{}}}
 	if log != nil {
-		options.Sink = log
+		options.Stream = log
 	}
 	server := enginetest.Start(t, options)
 	server.Dial(t).Expect(`"batches"`, "FUNCTION", "LOAD", batchLibrary)

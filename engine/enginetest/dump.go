@@ -17,6 +17,8 @@ const (
 	Replayed
 	// Portable leaves out all times, and how streams are laid out in memory.
 	Portable
+	// Stored also leaves out a group's lag, which Redis and Valkey work out differently.
+	Stored
 )
 
 // Dump describes every key of the first few databases, a line each. It leaves the
@@ -27,7 +29,7 @@ func (c *Conn) Dump(databases int, fidelity Fidelity) (lines []string) {
 		c.Expect("+OK", "SELECT", strconv.Itoa(db))
 		for _, key := range c.Do("KEYS", "*").Sorted(1).Strings() {
 			expiry := c.Do("PEXPIRETIME", key).Text
-			if fidelity == Portable && expiry != "-1" {
+			if fidelity >= Portable && expiry != "-1" {
 				expiry = "expires"
 			}
 			kind := c.Do("TYPE", key).Text
@@ -54,23 +56,30 @@ func (c *Conn) value(key, kind string, fidelity Fidelity) Reply {
 	}
 }
 
+var newerThanRedis7 = []string{"idmp-duration", "idmp-maxsize", "pids-tracked", "iids-tracked", "iids-added", "iids-duplicates", "nacked-count"}
+
 // scrub blanks the fields of XINFO STREAM FULL that are beyond the fidelity.
 func scrub(r Reply, fidelity Fidelity) Reply {
 	hidden := map[Fidelity][]string{
 		Replayed: {"seen-time", "active-time"},
 		Portable: {"seen-time", "active-time", "radix-tree-keys", "radix-tree-nodes"},
+		Stored:   {"seen-time", "active-time", "radix-tree-keys", "radix-tree-nodes", "lag"},
 	}[fidelity]
 	for i := 1; i < len(r.Items); i++ {
+		if name := r.Items[i-1].Text; r.Items[i].Type == ':' && slices.Contains(newerThanRedis7, name) {
+			r.Items, i = slices.Delete(r.Items, i-1, i+1), i-1
+			continue
+		}
 		switch name := r.Items[i-1].Text; {
 		case slices.Contains(hidden, name):
 			r.Items[i] = Reply{Type: '_', Null: true}
-		case name == "pending" && fidelity == Portable:
+		case name == "pending" && fidelity >= Portable:
 			for _, entry := range r.Items[i].Items { // it ends with a time and a count
 				entry.Items[len(entry.Items)-2].Text = "0"
 			}
 		case name == "groups" || name == "consumers":
-			for _, item := range r.Items[i].Items {
-				scrub(item, fidelity)
+			for k, item := range r.Items[i].Items {
+				r.Items[i].Items[k] = scrub(item, fidelity)
 			}
 		}
 	}

@@ -47,8 +47,8 @@ type Options struct {
 	// Settings are by name, as CONFIG SET takes them. Persistence is off unless they
 	// include dir.
 	Settings map[string]string
-	// Sink, if not nil, receives the committed writes.
-	Sink engine.Sink
+	// Stream, if not nil, receives the committed writes. The server can then have no replica.
+	Stream engine.Stream
 	// Logger, if nil, discards the log.
 	Logger *slog.Logger
 	// OpenFile, if not nil, stands in for the disk.
@@ -91,10 +91,10 @@ func TryStart(t testing.TB, options Options) (*Server, error) {
 	s := At(settings.Port)
 	s.Engine, s.Close = running.Engine, sync.OnceValue(running.Close)
 	t.Cleanup(func() { _ = s.Close() })
-	if options.Sink != nil {
-		s.Engine.AddSink(options.Sink)
+	if err = <-running.Loaded; options.Stream != nil {
+		s.Engine.Step(func() { s.Engine.SetStream(options.Stream) })
 	}
-	return s, <-running.Loaded
+	return s, err
 }
 
 // At returns the server that listens on a loopback port.

@@ -45,7 +45,7 @@ func Check(c *config.Config, repair bool, out io.Writer) error {
 
 // CheckSnapshot reads one RDB file whole, and reports on it to out.
 func CheckSnapshot(path string, databases int, out io.Writer) error {
-	contents, err := readSnapshot(path, newStore(databases), func(r io.Reader) io.Reader { return r })
+	contents, err := readSnapshot(path, newStore(databases))
 	if err != nil {
 		return fmt.Errorf("%w. A snapshot cannot be repaired: restore it from a backup", err)
 	}

@@ -2,9 +2,6 @@ package persist
 
 import (
 	"context"
-	"math"
-	"slices"
-	"time"
 
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/acl"
@@ -28,7 +25,6 @@ func (m *Manager) Family() engine.Family {
 		{Name: "bgsave", Arity: -1, Flags: admin, Run: m.bgsave, Summary: "Starts to write a snapshot."},
 		{Name: "lastsave", Arity: 1, Flags: anytime | engine.Fast, Categories: acl.Admin | acl.Dangerous, Run: m.lastsave, Summary: "Gives the Unix time of the last snapshot."},
 		{Name: "bgrewriteaof", Arity: 1, Flags: admin, Run: m.bgrewriteaof, Summary: "Starts to compact the log."},
-		{Name: "waitaof", Arity: 4, Categories: acl.Connection, Run: m.waitaof, Summary: "Waits until the writes so far are forced to disk."},
 		{Name: "shutdown", Arity: -1, Flags: admin | anytime | engine.NoMulti | engine.AllowBusy, Prepare: m.prepareShutdown, Run: shutdownFailed, Summary: "Stops the server, and any running call."},
 	}}
 }
@@ -73,58 +69,6 @@ func (m *Manager) startInBackground(c *engine.Call, j *job, what string) error {
 
 func (m *Manager) lastsave(c *engine.Call) error { return c.Int(int(m.dump.succeededAt.Unix())) }
 
-// syncWaiter is a WAITAOF.
-type syncWaiter struct {
-	commits uint64
-	finish  func(error)
-}
-
-func (m *Manager) waitaof(c *engine.Call) error {
-	var n [3]int64
-	for i := range n {
-		var ok bool
-		if n[i], ok = resp.ParseInt(c.Args[1+i]); !ok || n[i] < 0 {
-			return resp.Error("ERR value is out of range, must be positive")
-		}
-	}
-	local, replicas, timeout := n[0] > 0, n[1], time.Duration(min(n[2], math.MaxInt64/int64(time.Millisecond)))*time.Millisecond
-	if local && !m.logWanted {
-		return resp.Error("ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.")
-	}
-	commits := c.Engine.Commits()
-	reply := func(w resp.Writer) {
-		w.Array(2)
-		w.Int(int64(flag(m.synced(commits))))
-		w.Int(0)
-	}
-	if replicas > 0 && c.CanBlock() { // there are none, so only the timeout ends the wait
-		return c.Block(engine.Wait{Timeout: timeout, OnTimeout: reply})
-	}
-	return c.Await(timeout, reply, func(finish func(error)) {
-		if !local || m.synced(commits) || !c.CanBlock() {
-			finish(nil)
-			return
-		}
-		m.syncWaiters = append(m.syncWaiters, syncWaiter{commits, finish})
-		if m.log.current != nil {
-			m.log.Flush()
-		}
-		m.requestSync()
-	})
-}
-
-func (m *Manager) synced(commits uint64) bool { return m.log.founded && m.log.synced >= commits }
-
-func (m *Manager) answerSyncWaiters() {
-	m.syncWaiters = slices.DeleteFunc(m.syncWaiters, func(w syncWaiter) bool {
-		over := m.synced(w.commits) || !m.logWanted
-		if over {
-			w.finish(nil)
-		}
-		return over
-	})
-}
-
 type shutdownOptions struct{ save, noSave, force bool }
 
 func parseShutdown(args [][]byte) (o shutdownOptions, err error) {
@@ -136,7 +80,7 @@ func parseShutdown(args [][]byte) (o shutdownOptions, err error) {
 			o.noSave = true
 		case engine.Is(word, "force"):
 			o.force = true
-		case engine.Is(word, "now"): // there are no replicas to wait for
+		case engine.Is(word, "now"): // replicas are waited for only while they take what is due
 		case engine.Is(word, "abort") && len(args) == 1:
 			return o, resp.Error("ERR No shutdown in progress.")
 		default:

@@ -11,7 +11,7 @@ func (m *Manager) Info(section string, add func(name string, value any)) {
 	if section != "Persistence" {
 		return
 	}
-	add("loading", flag(!m.loaded))
+	add("loading", !m.loaded)
 	add("async_loading", 0)
 	if p := &m.loading; !m.loaded {
 		percent := p.percent()
@@ -23,15 +23,15 @@ func (m *Manager) Info(section string, add func(name string, value any)) {
 	}
 
 	add("rdb_changes_since_last_save", m.engine.Changes()-m.savedChanges)
-	add("rdb_bgsave_in_progress", flag(m.running == &m.dump || m.dump.wanted))
+	add("rdb_bgsave_in_progress", m.running == &m.dump || m.dump.wanted)
 	add("rdb_last_save_time", m.dump.succeededAt.Unix())
 	add("rdb_last_bgsave_status", status(m.dump.err))
 	m.addTimes(add, &m.dump, "rdb_%s_bgsave_time_sec")
 	add("rdb_saves", m.dump.runs)
 
-	add("aof_enabled", flag(m.logWanted))
-	add("aof_rewrite_in_progress", flag(m.running == &m.compaction))
-	add("aof_rewrite_scheduled", flag(m.compaction.wanted))
+	add("aof_enabled", m.logWanted)
+	add("aof_rewrite_in_progress", m.running == &m.compaction)
+	add("aof_rewrite_scheduled", m.compaction.wanted)
 	m.addTimes(add, &m.compaction, "aof_%s_rewrite_time_sec")
 	add("aof_last_bgrewrite_status", status(m.compaction.err))
 	add("aof_rewrites", m.compaction.runs)
@@ -54,13 +54,6 @@ func (m *Manager) addTimes(add func(string, any), j *job, format string) {
 	}
 	add(fmt.Sprintf(format, "last"), last)
 	add(fmt.Sprintf(format, "current"), current)
-}
-
-func flag(set bool) int {
-	if set {
-		return 1
-	}
-	return 0
 }
 
 func status(err error) string {

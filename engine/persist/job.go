@@ -11,7 +11,7 @@ import (
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
-// job is one of the two things that a snapshot is taken for. They run one at a time.
+// job is one of the things that a snapshot is taken for. They run one at a time.
 type job struct {
 	name string
 	// begin is called between commands.
@@ -58,11 +58,13 @@ func (m *Manager) startNext() {
 	if !m.logWanted && m.log.current != nil {
 		m.stopLog()
 	}
-	j := &m.compaction
-	if !j.wanted {
-		j = &m.dump
+	for m.running == nil && len(m.whenIdle) > 0 {
+		f := m.whenIdle[0]
+		m.whenIdle = m.whenIdle[1:]
+		f()
 	}
-	if m.running != nil || !j.wanted {
+	j := m.nextJob()
+	if m.running != nil || j == nil {
 		return
 	}
 	waiters := j.waiters
@@ -79,6 +81,15 @@ func (m *Manager) startNext() {
 			m.end(j, err, waiters)
 		})
 	})
+}
+
+func (m *Manager) nextJob() *job {
+	for _, j := range []*job{&m.compaction, &m.dump, &m.export} {
+		if j.wanted {
+			return j
+		}
+	}
+	return nil
 }
 
 func (m *Manager) end(j *job, err error, waiters []func(error)) {
@@ -193,7 +204,7 @@ func (m *Manager) beginCompaction() (run, error) {
 			case l.current != journal || l.losses != losses: // this generation has been given up too
 			case err == nil:
 				m.baseSize, m.journalSize = size, m.journalSize-replaced
-				l.founded, l.lostErr, journal.baseless = true, nil, false
+				l.founded, l.outdated, l.lostErr, journal.baseless = true, false, nil, false
 				l.write()
 				m.requestSync()
 			case !l.founded:
@@ -226,7 +237,7 @@ func (m *Manager) stopLog() {
 	l := &m.log
 	l.write()
 	l.retire()
-	l.current, l.founded, l.writeErr, l.lostErr = nil, false, nil, nil
+	l.current, l.founded, l.outdated, l.writeErr, l.lostErr = nil, false, false, nil, nil
 	m.engine.SetLog(nil)
 	m.reviewHealth()
 	m.answerSyncWaiters()

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/config"
 	"github.com/tenon-server/tenon/engine/rdb"
 	"github.com/tenon-server/tenon/engine/store"
@@ -51,6 +52,7 @@ func (m *Manager) open(ctx context.Context, settings *config.Config) error {
 		e.Slowlog.Entries = nil
 		e.SetLoading(false)
 		m.Reconfigured(nil, func(error) {}) // CONFIG SET is served during the load
+		close(m.ready)
 	})
 	return nil
 }
@@ -102,7 +104,7 @@ func (m *Manager) load(ctx context.Context, settings *config.Config) (log loaded
 			return log, nil
 		}
 		m.loading.total.Add(sizeOf(f.dumpPath))
-		_, err := m.loadSnapshot(ctx, f.dumpPath, settings)
+		_, err := m.loadSnapshot(ctx, f.dumpPath)
 		return log, err
 	}
 
@@ -112,7 +114,7 @@ func (m *Manager) load(ctx context.Context, settings *config.Config) (log loaded
 	}
 	m.loading.total.Add(baseSize + journalSize)
 	m.engine.Locked(func() { m.baseSize, m.journalSize = baseSize, journalSize })
-	aux, err := m.loadSnapshot(ctx, f.path(log.base, baseSuffix), settings)
+	aux, err := m.loadSnapshot(ctx, f.path(log.base, baseSuffix))
 	if err != nil {
 		return log, err
 	}
@@ -140,7 +142,7 @@ func (m *Manager) logWasNeverUsed(log chain) (bool, error) {
 	if log.base == 0 || log.newest > 1 || sizeOf(base) > emptyBase || sizeOf(m.folder.path(1, journalSuffix)) != int64(wal.HeaderSize) {
 		return false, nil
 	}
-	contents, err := readSnapshot(base, newStore(m.engine.Store.Databases()), func(r io.Reader) io.Reader { return r })
+	contents, err := readSnapshot(base, newStore(m.engine.Store.Databases()))
 	return contents.Aux[auxPristine] != "", err
 }
 
@@ -154,47 +156,31 @@ func (m *Manager) reopen(base, last int) (*journal, error) {
 	return &journal{file: file, size: sizeOf(path), db: noDB}, err
 }
 
-// newStore returns a store to load into, which keeps expired keys.
-func newStore(databases int) *store.Store {
-	s := store.New(databases, store.Unobserved{})
-	s.Expiry = store.ExpiryIgnore
-	return s
-}
-
-func readSnapshot(path string, into *store.Store, wrap func(io.Reader) io.Reader) (contents rdb.Contents, err error) {
+func readSnapshot(path string, into *store.Store) (contents rdb.Contents, err error) {
 	err = readFile(path, func(file io.Reader, size int64) (err error) {
-		contents, err = rdb.Load(wrap(file), size, into)
+		contents, err = rdb.Load(file, size, into)
 		return err
 	})
 	return contents, err
 }
 
-// loadSnapshot reads an RDB file into a store of its own, which the engine then takes over.
-func (m *Manager) loadSnapshot(ctx context.Context, path string, settings *config.Config) (aux map[string]string, err error) {
-	e, began := m.engine, time.Now()
-	loaded := newStore(settings.Databases)
-	e.Locked(func() { loaded.Usage, loaded.Now = e.Store.Usage, began.UnixMilli() })
-	contents, err := readSnapshot(path, loaded, func(file io.Reader) io.Reader { return &meteredReader{ctx, file, &m.loading} })
-	if err != nil {
+// loadSnapshot makes an RDB file the server's data.
+func (m *Manager) loadSnapshot(ctx context.Context, path string) (aux map[string]string, err error) {
+	began := time.Now()
+	var d *Dataset
+	if err := readFile(path, func(file io.Reader, size int64) (err error) {
+		if d, err = m.Read(ctx, &meteredReader{ctx, file, &m.loading}, size); err == nil {
+			m.engine.Step(func() { err = m.adopt(d) })
+		}
+		return err
+	}); err != nil {
 		return nil, err
 	}
-	for _, code := range contents.Libraries {
-		library, err := e.Loader.Load(ctx, code, functions.ReloadLimits)
-		if err == nil {
-			if e.Step(func() { err = e.Libraries.Install(library, false) }); err != nil {
-				library.Close()
-			}
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: the library that starts with %.40q: %w", path, code, err)
-		}
-	}
-	e.Step(func() { e.Store.Adopt(loaded) })
-	if contents.Keys+len(contents.Libraries) > 0 {
-		e.Logger.Info("loaded a snapshot", "file", path, "keys", contents.Keys, "libraries", len(contents.Libraries),
+	if d.Keys+len(d.Libraries) > 0 {
+		m.engine.Logger.Info("loaded a snapshot", "file", path, "keys", d.Keys, "libraries", len(d.Libraries),
 			"took", time.Since(began).Round(time.Millisecond))
 	}
-	return contents.Aux, nil
+	return d.Aux, nil
 }
 
 // replay applies a journal. The last may be torn, and is then cut.
@@ -207,7 +193,7 @@ func (m *Manager) replay(j link) error {
 			for batch = batch[:0]; err == nil && len(batch) < batchSize; {
 				batch, err = r.AppendNext(batch)
 			}
-			if err := replayer.Apply(batch); err != nil {
+			if err := applyWhole(replayer, batch); err != nil {
 				return fmt.Errorf("between offsets %d and %d, %w. Start the Tenon that wrote it, with the settings that it had", from, r.Offset, err)
 			}
 			m.loading.done.Add(r.Offset - from)
@@ -225,6 +211,14 @@ func (m *Manager) replay(j link) error {
 			err, m.folder.dir)
 	}
 	return err
+}
+
+func applyWhole(replayer *engine.Replayer, requests []byte) error {
+	end := replayer.Applied() + int64(len(requests))
+	if err := replayer.Apply(requests); err != nil || replayer.Applied() == end {
+		return err
+	}
+	return errors.New("a request is incomplete")
 }
 
 // meteredReader counts the load's progress, and ends it at a shutdown.

@@ -35,6 +35,9 @@ type log struct {
 
 	// founded is false while the base that the current journal follows is not yet on disk.
 	founded bool
+	// outdated means, besides, that the files are of data that a full sync has replaced.
+	// A crash would lose any write until then, so none is acknowledged.
+	outdated bool
 	// writeErr is a failure that writing again can mend. lostErr is one after which
 	// the journal cannot be trusted, and only a new generation can.
 	writeErr, lostErr error
@@ -43,7 +46,7 @@ type log struct {
 
 var _ engine.Log = (*log)(nil)
 
-// Commit implements engine.Sink.
+// Commit implements engine.Log.
 func (l *log) Commit(records []engine.Record) {
 	j := l.current
 	start := len(j.pending)
@@ -94,7 +97,13 @@ func (l *log) write() {
 	if m.engine.Config.AppendFsync == config.FsyncAlways && l.synced < l.written {
 		m.requestSync()
 	} else {
-		m.engine.Release(l.written)
+		l.release(l.written)
+	}
+}
+
+func (l *log) release(commits uint64) {
+	if !l.outdated {
+		l.manager.engine.Release(commits)
 	}
 }
 
@@ -169,7 +178,7 @@ func (m *Manager) sync() {
 			l.lose(err)
 		case l.lostErr == nil:
 			l.synced, l.syncedAt = max(l.synced, upTo), time.Now()
-			m.engine.Release(upTo)
+			l.release(upTo)
 			m.answerSyncWaiters()
 		}
 	})

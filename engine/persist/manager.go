@@ -43,11 +43,13 @@ type Manager struct {
 	syncWaiters []syncWaiter
 	refusing    bool
 
-	dump, compaction job
-	running          *job
-	savedChanges     int64 // the engine's count of changes, as of the dump file
+	dump, compaction, export job
+	whenIdle                 []func()
+	running                  *job
+	savedChanges             int64 // the engine's count of changes, as of the dump file
 
 	loaded  bool
+	ready   chan struct{} // closed then
 	loading progress
 	closing bool
 
@@ -67,10 +69,11 @@ var _ engine.Extension = (*Manager)(nil)
 
 // New returns the Manager for an engine that is yet to be made with its Family.
 func New(c *config.Config, openFile OpenFunc) *Manager {
-	m := &Manager{folder: newFolder(c), openFile: openFile, syncWanted: make(chan struct{}, 1)}
+	m := &Manager{folder: newFolder(c), openFile: openFile, syncWanted: make(chan struct{}, 1), ready: make(chan struct{})}
 	m.log.manager = m
 	m.dump = job{name: "snapshot", begin: m.beginDump, succeededAt: time.Now()}
 	m.compaction = job{name: "compaction", begin: m.beginCompaction}
+	m.export = job{name: "snapshot for replicas"}
 	return m
 }
 
@@ -91,6 +94,9 @@ func (m *Manager) Start(e *engine.Engine) <-chan error {
 	m.background.Go(func() { repeat(ctx, m.syncWanted, m.sync) })
 	return outcome
 }
+
+// Ready is closed once the data is loaded. Anyone may call it.
+func (m *Manager) Ready() <-chan struct{} { return m.ready }
 
 func repeat[T any](ctx context.Context, on <-chan T, f func()) {
 	for {

@@ -2,6 +2,7 @@ package persist
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -19,21 +20,22 @@ const (
 	syncEvery = 32 << 20
 )
 
-// writeSnapshot runs a capture to its end, off the engine, and puts the file at
-// path in one step. It returns the file's size.
-func (m *Manager) writeSnapshot(c *capture, path string) (int64, error) {
-	out := m.createSnapshot(path + tempSuffix)
+var errCancelled = errors.New("the snapshot was cancelled by a shutdown")
+
+// drain runs a capture to its end, off the engine, and writes it out as an RDB file.
+func (m *Manager) drain(c *capture, to io.Writer) (err error) {
+	out := rdb.NewWriter(to)
 	var chunks [][]byte
 	for more := true; more; {
 		contended := m.engine.Step(func() {
-			if m.closing && out.err == nil {
-				out.err = errCancelled
+			if m.closing && err == nil {
+				err = errCancelled
 			}
-			c.abandoned = out.err != nil
+			c.abandoned = err != nil
 			chunks, more = c.step(snapshotStep, chunks)
 		})
-		for _, chunk := range chunks {
-			out.write(chunk)
+		for i := 0; i < len(chunks) && err == nil; i++ {
+			_, err = out.Write(chunks[i])
 		}
 		if contended {
 			time.Sleep(snapshotRest)
@@ -41,7 +43,24 @@ func (m *Manager) writeSnapshot(c *capture, path string) (int64, error) {
 			runtime.Gosched()
 		}
 	}
-	err := out.close()
+	if err != nil {
+		return err
+	}
+	return out.Close()
+}
+
+// writeSnapshot drains a capture, and puts the file at path in one step. It returns
+// the file's size.
+func (m *Manager) writeSnapshot(c *capture, path string) (int64, error) {
+	out := new(snapshotFile)
+	out.file, out.openErr = m.openFile(path+tempSuffix, os.O_TRUNC)
+	err := m.drain(c, out)
+	if err == nil {
+		err = out.file.Sync()
+	}
+	if out.openErr == nil {
+		err = errors.Join(err, out.file.Close())
+	}
 	if err == nil {
 		err = os.Rename(path+tempSuffix, path)
 	}
@@ -52,41 +71,20 @@ func (m *Manager) writeSnapshot(c *capture, path string) (int64, error) {
 	return out.size, syncDir(filepath.Dir(path))
 }
 
-var errCancelled = errors.New("the snapshot was cancelled by a shutdown")
-
-// snapshotFile is an RDB file that is being written. It keeps its first error, and
-// does nothing after that.
+// snapshotFile is a file that is synced as it grows.
 type snapshotFile struct {
 	file         File
-	writer       *rdb.Writer
+	openErr      error // it waits for the first write, because a capture must be drained in any case
 	size, synced int64
-	err          error
 }
 
-func (m *Manager) createSnapshot(path string) *snapshotFile {
-	file, err := m.openFile(path, os.O_TRUNC)
-	if err != nil {
-		return &snapshotFile{err: err}
+func (f *snapshotFile) Write(chunk []byte) (int, error) {
+	if f.openErr != nil {
+		return 0, f.openErr
 	}
-	return &snapshotFile{file: file, writer: rdb.NewWriter(file)}
-}
-
-func (f *snapshotFile) write(chunk []byte) {
-	if f.err == nil {
-		_, f.err = f.writer.Write(chunk)
-		f.size += int64(len(chunk))
+	n, err := f.file.Write(chunk)
+	if f.size += int64(n); err == nil && f.size-f.synced > syncEvery {
+		err, f.synced = f.file.Sync(), f.size
 	}
-	if f.err == nil && f.size-f.synced > syncEvery {
-		f.err, f.synced = f.file.Sync(), f.size
-	}
-}
-
-func (f *snapshotFile) close() error {
-	if f.file == nil {
-		return f.err
-	}
-	if f.err == nil {
-		f.err = errors.Join(f.writer.Close(), f.file.Sync())
-	}
-	return errors.Join(f.err, f.file.Close())
+	return n, err
 }

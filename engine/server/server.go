@@ -1,4 +1,4 @@
-// Package server puts the parts together: the engine, its commands, persistence and sockets.
+// Package server puts the parts together: the engine, its commands, persistence, replication and sockets.
 package server
 
 import (
@@ -11,6 +11,7 @@ import (
 	"github.com/tenon-server/tenon/engine/config"
 	"github.com/tenon-server/tenon/engine/metrics"
 	"github.com/tenon-server/tenon/engine/persist"
+	"github.com/tenon-server/tenon/engine/replication"
 	"github.com/tenon-server/tenon/engine/transport"
 	"github.com/tenon-server/tenon/functions"
 )
@@ -34,6 +35,7 @@ type Server struct {
 	Loaded <-chan error
 
 	persistence *persist.Manager
+	replication *replication.Manager
 	listener    *transport.Listener
 	metrics     *metrics.Server
 }
@@ -48,10 +50,11 @@ func Start(options Options) (*Server, error) {
 	}
 	fitToFileLimit(&options.Config, options.Logger)
 	s := &Server{persistence: persist.New(&options.Config, options.OpenFile)}
+	s.replication = replication.New(s.persistence)
 	s.Engine = engine.New(engine.Options{
 		Config:     options.Config,
-		Commands:   append(commands.All(), s.persistence.Family()),
-		Extensions: []engine.Extension{s.persistence},
+		Commands:   append(commands.All(), s.persistence.Family(), s.replication.Family()),
+		Extensions: []engine.Extension{s.replication, s.persistence},
 		Runtimes:   options.Runtimes,
 		Logger:     options.Logger,
 		LogLevel:   options.LogLevel,
@@ -63,6 +66,7 @@ func Start(options Options) (*Server, error) {
 		return nil, err
 	}
 
+	s.replication.Start(s.Engine)
 	s.Loaded = s.persistence.Start(s.Engine)
 	select {
 	case err = <-s.Loaded:
@@ -100,6 +104,7 @@ func (s *Server) Shutdown() error { return s.persistence.Shutdown(persist.ByRule
 // Close stops the server with no snapshot, as SHUTDOWN NOSAVE does, and frees all that it holds.
 func (s *Server) Close() error {
 	s.Engine.Close()
+	s.replication.Close()
 	err := s.persistence.Close()
 	s.Engine.Locked(s.Engine.Libraries.Flush) // only now can no snapshot begin
 	if s.listener != nil {

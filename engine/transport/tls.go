@@ -22,25 +22,65 @@ func serverTLS(c *config.TLS) (*tls.Config, error) {
 	if c.CertFile == "" || c.KeyFile == "" {
 		return nil, errors.New("tls-port needs tls-cert-file and tls-key-file")
 	}
-	certificate, err := tls.LoadX509KeyPair(c.CertFile, c.KeyFile)
+	own, err := certificates(c)
 	if err != nil {
-		return nil, fmt.Errorf("tls-cert-file and tls-key-file: %w", err)
+		return nil, err
 	}
-	secure := &tls.Config{Certificates: []tls.Certificate{certificate}, ClientAuth: c.AuthClients, ClientCAs: x509.NewCertPool()}
+	secure := &tls.Config{Certificates: own, ClientAuth: c.AuthClients}
 	if c.AuthClients == tls.NoClientCert {
 		return secure, nil
 	}
 	if c.CACertFile == "" {
 		return nil, errors.New(`clients' certificates are checked against tls-ca-cert-file: set it, or set tls-auth-clients to "no"`)
 	}
-	authorities, err := os.ReadFile(c.CACertFile)
+	secure.ClientCAs, err = authorities(c)
+	return secure, err
+}
+
+// ClientTLS returns how a replica reaches its primary. A certificate from tls-ca-cert-file
+// is accepted whatever its name, as in Redis, because Sentinel hands out bare addresses.
+// Without that file the system's authorities are used, and the name must match.
+func ClientTLS(c *config.TLS) (secure *tls.Config, err error) {
+	secure = new(tls.Config)
+	if c.CertFile != "" {
+		if secure.Certificates, err = certificates(c); err != nil {
+			return nil, err
+		}
+	}
+	if c.CACertFile == "" {
+		return secure, nil
+	}
+	roots, err := authorities(c)
+	secure.InsecureSkipVerify = true // VerifyConnection does it instead
+	secure.VerifyConnection = func(state tls.ConnectionState) error {
+		options := x509.VerifyOptions{Roots: roots, Intermediates: x509.NewCertPool()}
+		for _, intermediate := range state.PeerCertificates[1:] {
+			options.Intermediates.AddCert(intermediate)
+		}
+		_, err := state.PeerCertificates[0].Verify(options)
+		return err
+	}
+	return secure, err
+}
+
+func certificates(c *config.TLS) ([]tls.Certificate, error) {
+	certificate, err := tls.LoadX509KeyPair(c.CertFile, c.KeyFile)
+	if err != nil {
+		return nil, fmt.Errorf("tls-cert-file and tls-key-file: %w", err)
+	}
+	return []tls.Certificate{certificate}, nil
+}
+
+func authorities(c *config.TLS) (*x509.CertPool, error) {
+	text, err := os.ReadFile(c.CACertFile)
 	if err != nil {
 		return nil, fmt.Errorf("tls-ca-cert-file: %w", err)
 	}
-	if !secure.ClientCAs.AppendCertsFromPEM(authorities) {
+	pool := x509.NewCertPool()
+	if !pool.AppendCertsFromPEM(text) {
 		return nil, fmt.Errorf("tls-ca-cert-file: %s has no PEM certificate", c.CACertFile)
 	}
-	return secure, nil
+	return pool, nil
 }
 
 // tlsConn is the carrier of a TLS connection, which gnet cannot serve.

@@ -58,11 +58,13 @@ func keep(sessions []*engine.Session, wanted filter) []*engine.Session {
 func typeFilter(name []byte) (filter, error) {
 	switch strings.ToLower(string(name)) {
 	case "normal":
-		return func(s *engine.Session) bool { return !s.Subscribed() }, nil
+		return func(s *engine.Session) bool { return !s.Subscribed() && !s.Fed() && !s.Replayed() }, nil
 	case "pubsub":
 		return (*engine.Session).Subscribed, nil
-	case "master", "primary", "slave", "replica":
-		return func(*engine.Session) bool { return false }, nil
+	case "master", "primary":
+		return (*engine.Session).Replayed, nil
+	case "slave", "replica":
+		return (*engine.Session).Fed, nil
 	default:
 		return nil, resp.Errorf("ERR Unknown client type '%s'", name)
 	}

@@ -123,7 +123,11 @@ func hello(c *engine.Call) error {
 	resp.Field(w, "proto").Int(int64(protocol))
 	resp.Field(w, "id").Int(s.ID)
 	resp.Field(w, "mode").BulkString("standalone")
-	resp.Field(w, "role").BulkString("master")
+	if resp.Field(w, "role"); c.Engine.Role.IsReplica() {
+		w.BulkString("replica")
+	} else {
+		w.BulkString("master")
+	}
 	resp.Field(w, "modules").Array(0)
 	return nil
 }

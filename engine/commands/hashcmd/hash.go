@@ -32,6 +32,7 @@ var Family = engine.Family{Group: "hash", Category: acl.Hash, Commands: []engine
 	{Name: "hvals", Arity: 2, Flags: row.Read, Keys: row.Reads, Run: list(false, true), Summary: "Gives every value."},
 	{Name: "hrandfield", Arity: -2, Flags: row.Read, Keys: row.Reads, Run: hrandfield, Summary: "Gives fields chosen at random."},
 	{Name: "hscan", Arity: -3, Flags: row.Read, Keys: row.Reads, Run: hscan, Summary: "Walks the fields, a few at a time."},
+	{Name: "hsetex", Arity: -6, Flags: row.Grow | engine.ReplayOnly, Keys: row.Writes, Run: hsetex, Summary: "Is how Redis 8 passes on HINCRBYFLOAT."},
 }}
 
 func hset(c *engine.Call) error {
@@ -47,6 +48,16 @@ func hmset(c *engine.Call) error {
 		return err
 	}
 	return c.OK()
+}
+
+// hsetex takes only the form that leaves expiry alone: HSETEX key KEEPTTL FIELDS n field value...
+func hsetex(c *engine.Call) error {
+	const firstField = 5
+	if !engine.Is(c.Args[2], "keepttl") || !engine.Is(c.Args[3], "fields") {
+		return resp.Error("ERR Tenon has no hash fields that expire")
+	}
+	c.Args = append([][]byte{[]byte("HSET"), c.Args[1]}, c.Args[firstField:]...)
+	return hset(c)
 }
 
 func setFields(c *engine.Call) (added int, err error) {

@@ -154,6 +154,9 @@ func unlimitedIfZero(n int) int {
 }
 
 func lrem(c *engine.Call) error {
+	if c.Replayed() && string(c.Args[2]) == "-9223372036854775808" { // Redis 7.2 takes this to mean all
+		c.Args[2] = []byte("0")
+	}
 	start, limit, err := parseSigned(c.Args[2])
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ var sections = []section{
 	{title: "Memory", write: memorySection},
 	{title: "Persistence", write: func(*report, *engine.Engine) {}},
 	{title: "Stats", write: statsSection},
-	{title: "Replication", write: replicationSection},
+	{title: "Replication", write: func(*report, *engine.Engine) {}},
 	{title: "CPU", write: cpuSection},
 	{title: "Commandstats", write: commandSection, onRequest: true},
 	{title: "Errorstats", write: errorSection},
@@ -64,7 +64,12 @@ func info(c *engine.Call) error {
 
 type report struct{ strings.Builder }
 
-func (r *report) add(name string, value any) { fmt.Fprintf(r, "%s:%v\r\n", name, value) }
+func (r *report) add(name string, value any) {
+	if holds, ok := value.(bool); ok {
+		value = count(holds)
+	}
+	fmt.Fprintf(r, "%s:%v\r\n", name, value)
+}
 
 // addBytes adds a size, and its _human form.
 func (r *report) addBytes(name string, n int) {
@@ -190,12 +195,6 @@ func statsSection(r *report, e *engine.Engine) {
 	for _, reason := range []acl.Reason{acl.DeniedLogin, acl.DeniedCommand, acl.DeniedKey, acl.DeniedChannel} {
 		r.add("acl_access_denied_"+strings.Replace(reason.String(), "command", "cmd", 1), e.Users.Log.Denied[reason])
 	}
-}
-
-func replicationSection(r *report, _ *engine.Engine) {
-	r.add("role", "master")
-	r.add("connected_slaves", 0)
-	r.add("master_repl_offset", 0)
 }
 
 func cpuSection(r *report, _ *engine.Engine) {

@@ -16,29 +16,6 @@ func serverTime(c *engine.Call) error {
 	return nil
 }
 
-func role(c *engine.Call) error {
-	c.Reply.Array(3)
-	c.Reply.BulkString("master")
-	c.Reply.Int(0)
-	c.Reply.Array(0)
-	return nil
-}
-
-func wait(c *engine.Call) error {
-	replicas, err := arg.Int(c.Args[1])
-	if err != nil {
-		return err
-	}
-	timeout, err := arg.TimeoutMillis(c.Args[2], c.Now())
-	if err != nil {
-		return err
-	}
-	if replicas <= 0 || !c.CanBlock() {
-		return c.Int(0)
-	}
-	return c.Block(engine.Wait{Timeout: timeout, OnTimeout: func(w resp.Writer) { w.Int(0) }})
-}
-
 func lolwut(c *engine.Call) error {
 	c.Reply.Verbatim("txt", "Tenon "+c.Engine.Version+", as Redis ver. "+engine.RedisVersion+"\n")
 	return nil

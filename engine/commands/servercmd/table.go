@@ -16,8 +16,6 @@ const (
 var Family = engine.Family{Group: "server", Commands: []engine.Command{
 	{Name: "time", Arity: 1, Flags: row.Anytime | row.Fast, Run: serverTime, Summary: "Gives the Unix time, in seconds and microseconds."},
 	{Name: "info", Arity: -1, Flags: row.Anytime, Categories: acl.Dangerous, Run: info, Summary: "Gives the server's figures."},
-	{Name: "role", Arity: 1, Flags: engine.NoScript | row.Anytime | row.Fast, Categories: acl.Admin | acl.Dangerous, Run: role, Summary: "Tells that the server is a primary."},
-	{Name: "wait", Arity: 3, Categories: acl.Connection, Run: wait, Summary: "Waits for replicas, of which there are none."},
 	{Name: "lolwut", Arity: -1, Flags: row.Read | row.Fast, Run: lolwut, Summary: "Gives the server's version."},
 	{Name: "monitor", Arity: 1, Flags: admin, Run: monitor, Summary: "Shows every command that the server runs."},
 	{Name: "cluster", Arity: -2, Flags: row.Anytime | engine.NoScript, Run: noCluster, Summary: "Tells that there is no cluster."},

@@ -122,7 +122,7 @@ func sort(c *engine.Call) error {
 	case err != nil:
 		return err
 	case r.stores:
-		return r.store(c, elements, isSet && r.alpha && r.by != nil)
+		return r.store(c, elements, r.alpha && r.by != nil)
 	default:
 		r.reply(c, elements)
 		return nil

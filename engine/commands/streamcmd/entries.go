@@ -77,7 +77,7 @@ func (a *addition) parse(c *engine.Call) (err error) {
 		}
 		a.pairs = args[1:]
 	}
-	switch err := a.trim.check(); {
+	switch err := a.trim.check(c); {
 	case err != nil:
 		return err
 	case len(a.pairs) == 0 || len(a.pairs)%2 != 0:

@@ -57,8 +57,11 @@ func parseCount(text []byte, errNegative resp.Error) (int, error) {
 }
 
 // check refuses options that do not go together.
-func (t *trimming) check() error {
+func (t *trimming) check(c *engine.Call) error {
 	switch {
+	case c.Replayed(): // Redis turns ~ into = for its replicas, and leaves LIMIT in
+		t.limit = 0
+		return nil
 	case t.limit > 0 && !t.wanted:
 		return resp.Error("ERR syntax error, LIMIT cannot be used without specifying a trimming strategy")
 	case t.limited && !t.WholeBlocks:
@@ -115,7 +118,7 @@ func xtrim(c *engine.Call) error {
 	if !t.wanted && t.limit == 0 {
 		return resp.Error("ERR syntax error, XTRIM must be called with a trimming strategy")
 	}
-	if err := t.check(); err != nil {
+	if err := t.check(c); err != nil {
 		return err
 	}
 	s, err := c.DB.Stream(c.Args[1])

@@ -27,6 +27,18 @@ type selection struct {
 	skip, n int
 }
 
+// unevenScores reports whether the set is out of order by name. What a range of names then
+// selects depends on the shape of its tree, so a write must be propagated by rank.
+func (s *selection) unevenScores() bool {
+	var ends [2]float64
+	for i, end := range []store.End{store.Head, store.Tail} {
+		for _, score := range s.zset.Walk(end, 0, min(1, s.zset.Len())) {
+			ends[i] = score
+		}
+	}
+	return ends[0] != ends[1]
+}
+
 func (q *query) parseOptions(options [][]byte) (err error) {
 	q.limit = -1
 	for ; len(options) > 0 && err == nil; options = options[1:] {
@@ -111,6 +123,16 @@ func zrangestore(c *engine.Call) error {
 	if err := q.run(c, c.Args[2:], &s); err != nil {
 		return err
 	}
+	if q.by == byName && s.unevenScores() {
+		first := s.skip
+		if q.start == store.Tail {
+			first = s.zset.Len() - s.skip - s.n
+		}
+		if s.n == 0 {
+			first = s.zset.Len()
+		}
+		c.Substitute("ZRANGESTORE").Args(c.Args[1:3]).Int(int64(first)).Int(int64(first + s.n - 1))
+	}
 	members := make([]store.Scored, 0, s.n)
 	for member, score := range s.zset.Walk(q.start, s.skip, s.n) {
 		members = append(members, store.Scored{Member: member, Score: score})
@@ -132,6 +154,9 @@ func (by measure) remove(c *engine.Call) error {
 		return err
 	}
 	if s.n > 0 {
+		if by == byName && s.unevenScores() {
+			c.Substitute("ZREMRANGEBYRANK").Arg(c.Args[1]).Int(int64(s.skip)).Int(int64(s.skip + s.n - 1))
+		}
 		s.zset.RemoveRange(s.skip, s.skip+s.n)
 		c.Notify(pubsub.ZSet, c.Command.Name, c.Args[1])
 	}
