@@ -80,7 +80,7 @@ func (f *function) assignIndex(target *syntax.Index, value syntax.Expr, line int
 	object, key, v := f.operand(target.Object), f.operand(target.Key), f.operand(value)
 	f.line, f.top = line, top
 	if name, ok := key.Constant.(vm.String); ok {
-		f.run(&vm.SetField{Object: object, Key: *vm.NewKey(string(name)), Value: v})
+		f.run(&vm.SetField{Object: object, Key: vm.FieldKey{Key: f.key(string(name))}, Value: v})
 	} else {
 		f.run(&vm.SetIndex{Object: object, Key: key, Value: v})
 	}

@@ -59,7 +59,7 @@ func (f *function) pushExactly(n int, list []syntax.Expr) {
 // pushCall pushes a function and its arguments, and calls it if it is written in Go.
 // The next instruction must be the call of any other function.
 func (f *function) pushCall(call *syntax.Call, results int) (base, args int) {
-	helper := &vm.Call{Base: f.top, Results: results, Copies: make([]vm.Copy, 0, 1+len(call.Args))}
+	helper := &vm.Call{Base: f.top, Results: results, Copies: make([]vm.Copy, 0, len(call.Args))}
 	pass := func(e syntax.Expr) {
 		if operand, ok := f.settled(e); ok {
 			helper.Copies = append(helper.Copies, vm.Copy{From: operand, To: f.reserve(1)})
@@ -69,6 +69,9 @@ func (f *function) pushCall(call *syntax.Call, results int) (base, args int) {
 	}
 	if call.Method != "" {
 		f.pushMethod(call)
+	} else if callee, ok := f.known(call.Callee); ok && vm.Direct(callee) != nil {
+		helper.Direct = vm.Direct(callee)
+		f.reserve(1)
 	} else {
 		pass(call.Callee)
 	}
@@ -94,7 +97,7 @@ func (f *function) pushMethod(call *syntax.Call) {
 	base := f.top
 	object := f.operand(call.Callee)
 	f.line, f.top = call.Line, base
-	f.run(&vm.GetMethod{Target: f.reserve(2), Object: object, Key: *vm.NewKey(call.Method)})
+	f.run(&vm.GetMethod{Target: f.reserve(2), Object: object, Key: vm.FieldKey{Key: f.key(call.Method)}})
 	f.nameOperands(call.Callee)
 }
 

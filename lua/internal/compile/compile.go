@@ -53,7 +53,7 @@ type Result struct {
 // Compile compiles a chunk. An error is in Lua's words, and starts with the
 // chunk's name and the line.
 func Compile(source string, options Options) (Result, error) {
-	c := &chunk{Options: options, info: &vm.Chunk{Source: options.Source, Size: len(source)}}
+	c := &chunk{Options: options, info: &vm.Chunk{Source: options.Source, Size: len(source)}, keys: map[string]*vm.Key{}}
 	c.name = shortName(options.Source, runtimeNameLength)
 	tree, err := syntax.Parse(source, options.Options)
 	if err == nil {
@@ -72,6 +72,7 @@ type chunk struct {
 	Result
 	name    string
 	info    *vm.Chunk
+	keys    map[string]*vm.Key
 	values  []vm.Value // of the locals that are constants
 	depth   int        // of the expression being compiled
 	emitted int

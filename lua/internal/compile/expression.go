@@ -80,7 +80,7 @@ func (f *function) evaluateInPlace(e syntax.Expr, target int) bool {
 		f.emit(lua.OP_GETUPVAL, target, slices.Index(f.upvalues, e.Local), 0)
 	case *syntax.Global:
 		f.line = e.Line
-		f.run(&vm.GetGlobal{Target: target, Key: *vm.NewKey(e.Name)})
+		f.run(&vm.GetGlobal{Target: target, Key: vm.FieldKey{Key: f.key(e.Name)}})
 	case *syntax.Index:
 		f.index(e, target)
 	case *syntax.Unary:
@@ -126,7 +126,7 @@ func (f *function) index(e *syntax.Index, target int) {
 	object, key := f.operand(e.Object), f.operand(e.Key)
 	f.line = e.Line
 	if name, ok := key.Constant.(vm.String); ok {
-		f.run(&vm.GetField{Target: target, Object: object, Key: *vm.NewKey(string(name))})
+		f.run(&vm.GetField{Target: target, Object: object, Key: vm.FieldKey{Key: f.key(string(name))}})
 	} else if numeric(e.Key) && object.Constant == nil {
 		f.emit(lua.OP_GETTABLE, target, object.Register, f.encode(key))
 	} else {
@@ -162,8 +162,7 @@ func (f *function) arithmetic(e *syntax.Binary, target int) {
 	}
 	left, right := f.operand(e.Left), f.operand(e.Right)
 	f.line = e.Line
-	_, isElement := syntax.Bare(e.Left).(*syntax.Index)                                       // which is often a string
-	if step, _ := right.Constant.(vm.Number); step != 0 && e.Op <= syntax.Sub && !isElement { // it cannot give -0
+	if step, _ := right.Constant.(vm.Number); step != 0 && e.Op <= syntax.Sub && !oftenText(e.Left) { // it cannot give -0
 		f.emit(lua.OP_ADD+int(e.Op), target, f.encode(left), f.encode(right))
 	} else {
 		f.run(&vm.Arithmetic{Target: target, Op: number.Op(e.Op), Left: left, Right: right})

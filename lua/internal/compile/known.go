@@ -95,3 +95,25 @@ func numeric(e syntax.Expr) bool {
 	}
 	return false
 }
+
+// key returns a name as a key. All its uses share one, so that a table can tell it by
+// its address.
+func (c *chunk) key(name string) *vm.Key {
+	key := c.keys[name]
+	if key == nil {
+		key = vm.NewKey(name)
+		c.keys[name] = key
+	}
+	return key
+}
+
+// oftenText guesses whether e is a string that stands for a number, as ARGV[1] and
+// the fields of a hash are.
+func oftenText(e syntax.Expr) bool {
+	index, ok := syntax.Bare(e).(*syntax.Index)
+	if !ok {
+		return false
+	}
+	_, isLiteral := index.Key.(syntax.Number)
+	return isLiteral || !numeric(index.Key)
+}

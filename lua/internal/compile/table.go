@@ -16,7 +16,7 @@ const (
 // each run, so most tables are made and filled in one step.
 func (f *function) table(e *syntax.Table) {
 	target, fields, keyed := f.reserve(1), e.Fields, 0
-	if names := fieldNames(fields); len(names) > 0 && f.top+len(names) < crowded {
+	if names := f.fieldNames(fields); len(names) > 0 && f.top+len(names) < crowded {
 		values := make([]vm.Operand, len(fields))
 		for i, field := range fields {
 			values[i] = f.snapshot(field.Value)
@@ -62,14 +62,14 @@ func (f *function) table(e *syntax.Table) {
 }
 
 // fieldNames returns the keys of fields, if all are names.
-func fieldNames(fields []syntax.Field) []string {
-	var names []string
+func (c *chunk) fieldNames(fields []syntax.Field) []*vm.Key {
+	var names []*vm.Key
 	for _, field := range fields {
 		name, ok := field.Key.(syntax.String)
 		if !ok {
 			return nil
 		}
-		names = append(names, string(name))
+		names = append(names, c.key(string(name)))
 	}
 	return names
 }

@@ -1,5 +1,7 @@
 package pattern
 
+import "strings"
+
 // classAt returns the class at index p of the pattern: a character, an escape, or
 // a set in brackets.
 func (m *Matcher) classAt(p int) string {
@@ -63,6 +65,10 @@ func span(class, text string, inside bool) int {
 			n++
 		}
 	case '[':
+		if inside && len(class) == len("[^,]") && class[1] == '^' { // the usual way to split
+			before, _, _ := strings.Cut(text, class[2:3])
+			return len(before)
+		}
 		for n < len(text) && inSet(class, text[n]) == inside {
 			n++
 		}

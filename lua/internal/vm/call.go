@@ -6,7 +6,9 @@ package vm
 type Call struct {
 	site
 	// Base is the function's register, and that of the first result.
-	Base   int
+	Base int
+	// Direct is the function, if the compiler knows it. It is then not among Copies.
+	Direct *Function
 	Copies []Copy
 	// Args and Results are counts, or All.
 	Args, Results int
@@ -24,30 +26,43 @@ func (h *Call) Type() outcome {
 	t.tick(callWork)
 	caller, regs := t.layout.currentFrame, t.regs
 	base := caller.LocalBase + h.Base
-	if h.Args != All {
-		t.setTop(base + 1 + h.Args)
+	if top := base + 1 + h.Args; h.Args != All && top != regs.top {
+		t.setTop(top)
 	}
 	registers := regs.array[caller.LocalBase:]
-	for i := range h.Copies {
-		registers[h.Copies[i].To] = h.Copies[i].From.in(registers)
+	for _, c := range h.Copies {
+		registers[c.To] = c.From.in(registers)
 	}
-	fn, ok := registers[h.Base].(*Function)
-	if !ok || !fn.IsG || fn == Yield {
-		return proceed
+	fn := h.Direct
+	if fn == nil {
+		if fn = Direct(registers[h.Base]); fn == nil {
+			return proceed
+		}
 	}
 
 	callee := &t.natives[t.depth]
 	callee.Fn, callee.Parent, callee.LocalBase, callee.NRet = fn, caller, base+1, h.Results
 	t.layout.currentFrame = callee
-	count := fn.GFunction(t.state)
+	count := nativeOf(fn)(t)
 	t.layout.currentFrame = caller
-	if count == 1 && h.Results != 0 && h.Results <= 1 { // one, or All
+	switch {
+	case h.Results == 0:
+		t.truncate(base)
+	case count == 1 && h.Results <= 1: // one, or All
 		regs.array[base] = regs.array[regs.top-1]
 		t.truncate(base + 1)
-	} else {
+	default:
 		t.moveResults(base, count, h.Results)
 	}
 	return skipNext
+}
+
+// Direct returns v if it is a function that a Call runs by itself, or else nil.
+func Direct(v Value) *Function {
+	if fn, ok := v.(*Function); ok && fn.IsG && fn != Yield {
+		return fn
+	}
+	return nil
 }
 
 // moveResults puts the last count values at base, cut or padded to the number wanted.

@@ -81,22 +81,22 @@ type Record struct {
 }
 
 type recordField struct {
-	key   Key
+	key   *Key
 	value Operand
 	node  int
 }
 
 // NewRecord returns the helper that puts a table of names and values in target.
-func NewRecord(target int, names []string, values []Operand) *Record {
+func NewRecord(target int, names []*Key, values []Operand) *Record {
 	h := &Record{target: target, fields: make([]recordField, len(names))}
 	h.empty.nodes = make([]node, powerOfTwo(roundSize(len(names))))
 	h.empty.free = int32(len(h.empty.nodes))
 	for i, name := range names {
-		h.fields[i] = recordField{key: *NewKey(name), value: values[i]}
-		h.empty.SetKey(nil, &h.fields[i].key, True) // there is room, so it needs no machine
+		h.fields[i] = recordField{key: name, value: values[i]}
+		h.empty.SetKey(nil, name, True) // there is room, so it needs no machine
 	}
-	for i := range h.fields {
-		h.fields[i].node = h.empty.findString(names[i], h.fields[i].key.hash)
+	for i, name := range names {
+		h.fields[i].node = h.empty.findString(name.text, name.hash)
 	}
 	return h
 }
@@ -122,6 +122,6 @@ func (h *Record) fillInTurn(t *Thread, table *Table, registers []Value) {
 	clear(table.nodes)
 	table.free = int32(len(table.nodes))
 	for i := range h.fields {
-		table.SetKey(t.Machine, &h.fields[i].key, h.fields[i].value.in(registers))
+		table.SetKey(t.Machine, h.fields[i].key, h.fields[i].value.in(registers))
 	}
 }

@@ -100,7 +100,7 @@ func (t *Table) findString(text string, hash uint32) int {
 	nodes := t.nodes
 	for i := int(hash) & (len(nodes) - 1); uint(i) < uint(len(nodes)); i = int(nodes[i].next) - 1 {
 		if nodes[i].hash == hash {
-			if key, ok := nodes[i].key.(String); ok && equalText(string(key), text) {
+			if key, ok := nodes[i].key.(String); ok && string(key) == text {
 				return i
 			}
 		}

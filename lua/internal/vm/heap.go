@@ -37,6 +37,9 @@ func (m *Machine) Int(n int) Value {
 func (m *Machine) Number(f float64) Value {
 	boxes := &m.arena.numbers
 	if boxes.used == len(boxes.items) {
+		if n := int(f); float64(n) == f && 0 < n && n < len(smallNumbers) {
+			return smallNumbers[n]
+		}
 		if boxes = &m.numbers; boxes.used == len(boxes.items) {
 			*boxes = slab[Number]{items: make([]Number, 32)}
 		}
@@ -151,23 +154,27 @@ const leastValues = 4
 // values returns n values: those of first, and then nils.
 func (m *Machine) values(n int, first []Value) []Value {
 	m.Reserve(n * valueSize)
-	values := m.arena.values.take(max(n, leastValues))
-	if values != nil {
-		values = values[:n]
-	} else {
-		values = allocate[Value](m, n, valueSize)
+	if values := m.arena.values.take(max(n, leastValues)); values != nil {
+		fill(values[:n], first)
+		return values[:n]
 	}
-	for from := 0; from < n; from += piece / valueSize {
-		part := values[from:min(n, from+piece/valueSize)]
+	const step = piece / valueSize
+	values := allocate[Value](m, n, valueSize)
+	for from := 0; from < n; from += step {
+		part := values[from:min(n, from+step)]
 		m.Work(4 * len(part))
-		if from < len(first) {
-			part = part[copy(part, first[from:]):]
-		}
-		for i := range part {
-			part[i] = Nil
-		}
+		fill(part, first[min(from, len(first)):])
 	}
 	return values
+}
+
+func fill(values, first []Value) {
+	if len(first) > 0 {
+		values = values[copy(values, first):]
+	}
+	for i := range values {
+		values[i] = Nil
+	}
 }
 
 func (m *Machine) nodes(atLeast int) []node {

@@ -52,7 +52,7 @@ type Operand struct {
 	Register int
 }
 
-func (o *Operand) in(registers []Value) Value {
+func (o Operand) in(registers []Value) Value {
 	if o.Constant != nil {
 		return o.Constant
 	}

@@ -2,12 +2,28 @@ package vm
 
 import "math"
 
+// FieldKey is the key of one place in the code. That place mostly meets tables of one
+// shape, so it first tries the node in which it last found the key.
+type FieldKey struct {
+	*Key
+	node int
+}
+
+func (k *FieldKey) slotIn(table *Table) *Value {
+	if uint(k.node) >= uint(len(table.nodes)) || !identical(table.nodes[k.node].key, k.value) {
+		if k.node = table.findString(k.text, k.hash); k.node < 0 {
+			return nil
+		}
+	}
+	return &table.nodes[k.node].value
+}
+
 // GetField is Target = Object.Key.
 type GetField struct {
 	site
 	Target int
 	Object Operand
-	Key    Key
+	Key    FieldKey
 }
 
 // Type implements Helper.
@@ -31,7 +47,7 @@ func (h *GetMethod) Type() outcome {
 type GetGlobal struct {
 	site
 	Target int
-	Key    Key
+	Key    FieldKey
 }
 
 // Type implements Helper.
@@ -80,17 +96,20 @@ func element(object, key Value) *Value {
 type SetField struct {
 	site
 	Object, Value Operand
-	Key           Key
+	Key           FieldKey
 }
 
 // Type implements Helper.
 func (h *SetField) Type() outcome {
 	t, registers := h.running()
 	object, v := h.Object.in(registers), h.Value.in(registers)
-	if table, ok := AsTable(object); ok && table.access == writable && (table.meta == nil || IsNil(table.meta.GetKey(newIndexEvent))) {
-		table.SetKey(t.Machine, &h.Key, v)
-	} else {
+	table, ok := AsTable(object)
+	if !ok || table.access != writable || table.meta != nil && !IsNil(table.meta.GetKey(newIndexEvent)) {
 		t.setIndex(object, h.Key.value, v)
+	} else if slot := h.Key.slotIn(table); slot != nil {
+		*slot = v
+	} else {
+		*table.add(t.Machine, h.Key.value, h.Key.hash) = v
 	}
 	return proceed
 }
@@ -148,14 +167,17 @@ func (t *Thread) Index(object, key Value) Value {
 
 // field is Index for a prepared string, with the usual cases first: a field of a
 // table, and a method of a string or of an object's class.
-func (t *Thread) field(object Value, key *Key) Value {
+func (t *Thread) field(object Value, key *FieldKey) Value {
 	if table, ok := AsTable(object); ok {
-		if v := table.GetKey(key); table.meta == nil || !IsNil(v) {
-			return v
+		if slot := key.slotIn(table); slot != nil && !IsNil(*slot) {
+			return *slot
+		}
+		if table.meta == nil {
+			return Nil
 		}
 	}
 	if class, ok := AsTable(t.Metamethod(object, indexEvent)); ok {
-		if v := class.GetKey(key); !IsNil(v) {
+		if v := class.GetKey(key.Key); !IsNil(v) {
 			return v
 		}
 	}

@@ -95,6 +95,9 @@ func AsTable(v Value) (*Table, bool) {
 // Value returns the table as a Value.
 func (t *Table) Value() Value { return (*lua.LTable)(unsafe.Pointer(t)) }
 
+// nativeOf returns the code of a function that is written in Go.
+func nativeOf(fn *Function) Native { return (*goFunction)(unsafe.Pointer(fn)).native }
+
 // pointing returns a value of like's type that is stored at box. A conversion
 // would allocate a box of its own.
 func pointing[T Number | String](like Value, box *T) Value {
@@ -112,11 +115,6 @@ func ViewBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(
 // what they point to.
 func identical(a, b Value) bool {
 	return *(*[2]unsafe.Pointer)(unsafe.Pointer(&a)) == *(*[2]unsafe.Pointer)(unsafe.Pointer(&b))
-}
-
-// equalText is ==, without a call for the usual case of one constant in two places.
-func equalText(a, b string) bool {
-	return len(a) == len(b) && (unsafe.StringData(a) == unsafe.StringData(b) || a == b)
 }
 
 // address identifies a table, function or thread.

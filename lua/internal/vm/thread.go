@@ -38,10 +38,23 @@ type Thread struct {
 // its results, and returns their number.
 type Native func(*Thread) int
 
-// NewFunction returns a function that any number of machines may share.
-func NewFunction(native Native) *Function {
-	return &Function{IsG: true, GFunction: func(state *lua.LState) int { return native(threadOf(state)) }}
+// goFunction is what every Function that is written in Go is the start of.
+type goFunction struct {
+	Function
+	native Native
 }
+
+func makeGoFunction(native Native) goFunction {
+	return goFunction{Function{IsG: true, GFunction: runNative}, native}
+}
+
+func runNative(state *lua.LState) int {
+	t := state.Env.Metatable.(*Thread)
+	return nativeOf(t.layout.currentFrame.Fn)(t)
+}
+
+// NewFunction returns a function that any number of machines may share.
+func NewFunction(native Native) *Function { return &new(makeGoFunction(native)).Function }
 
 // Natives returns functions as the entries of a table, in order of name.
 func Natives(natives map[string]Native) []Entry {
@@ -57,19 +70,17 @@ func Natives(natives map[string]Native) []Entry {
 func (m *Machine) NewClosure(native Native, first, second Value) *Function {
 	m.Reserve(2*closureSize + 2*upvalueSize)
 	c := new(struct { // one allocation
-		Function
+		goFunction
 		values   [2]lua.Upvalue
 		upvalues [2]*lua.Upvalue
 	})
 	c.values[0].SetValue(first)
 	c.values[1].SetValue(second)
 	c.upvalues = [...]*lua.Upvalue{&c.values[0], &c.values[1]}
-	c.Function = *NewFunction(native)
+	c.goFunction = makeGoFunction(native)
 	c.Upvalues = c.upvalues[:]
 	return &c.Function
 }
-
-func threadOf(state *lua.LState) *Thread { return state.Env.Metatable.(*Thread) }
 
 func newMainThread(m *Machine) *Thread {
 	state := lua.NewState(lua.Options{
