@@ -95,10 +95,14 @@ func TestSentinel(t *testing.T) {
 
 func TestAReplicaIsNotDeployedTo(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
-	replica := enginetest.StartPeer(t, enginetest.Redis, "--replicaof", "127.0.0.1", u.port())
+	u, primary := newUser(t), newUser(t)
+	primary.serve("")
+	u.serve("--replicaof '127.0.0.1 " + primary.port() + "'")
+	replica := u.server
+	conn := replica.Dial(t)
+	enginetest.Eventually(t, "a full sync", func() bool { return conn.Info("master_link_status") == "up" })
 	u.expect("tenon new --lang lua visits", "…")
-	u.expectError("tenon deploy visits -h "+replica.Addr, "Error: "+replica.Addr+": READONLY …\nThat is a replica…--sentinel…")
+	u.expectError("tenon deploy visits", "Error: "+replica.Addr+": READONLY …\nThat is a replica…--sentinel…")
 
 	sentinel := startSentinel(t, map[string]*enginetest.Server{"main": replica})
 	u.expectError("tenon deploy visits --primary main --sentinel-pass sentinel-secret --sentinel "+sentinel.Addr,
