@@ -208,6 +208,7 @@ var spinners = map[string]string{
 	"comparison":      "local a, b = ('x'):rep(2^22), ('x'):rep(2^22) while a <= b do end",
 	"order":           "local a, b = ('x'):rep(2^22), ('x'):rep(2^22) while not (a < b) do end",
 	"equality":        "local a, b = ('x'):rep(2^22), ('x'):rep(2^22) while a == b do end",
+	"long literals":   "local a, b = '" + strings.Repeat("x", 1<<20) + "', '" + strings.Repeat("x", 1<<20) + "' while a == b do end",
 	"pairs":           "local t = {a = 1} while true do for _ in pairs(t) do end end",
 	"long function":   "local n = 0 local function f() " + strings.Repeat("n = n + 1 ", 5000) + "end while true do f() end",
 	"long numeral":    "local s = ('1'):rep(2^21) while tonumber(s) and tonumber(s, 2) and cjson.decode(s) do end",

@@ -3,7 +3,7 @@
 // It replaces that library's compiler, which gets ordinary programs wrong, and
 // cannot put a value in the code or name a variable in an error. The instructions
 // that it emits are those on which the machine agrees with Lua 5.1; the rest of the
-// language becomes calls of the helpers in package vm.
+// language becomes the helpers of package vm.
 package compile
 
 import (

@@ -74,6 +74,8 @@ func (f *function) evaluateInPlace(e syntax.Expr, target int) bool {
 		return true
 	}
 	switch e := e.(type) {
+	case syntax.String:
+		f.run(&vm.LoadText{Target: target, Text: vm.String(e)})
 	case *syntax.Local:
 		f.move(target, e.Register)
 	case syntax.Upvalue:

@@ -5,7 +5,7 @@ import (
 	"github.com/tenon-server/tenon/lua/internal/vm"
 )
 
-// known returns the value of a literal, of a local that never changes from a known
+// known returns the value of a short literal, of a local that never changes from a known
 // value, or of a global or a library's field that is not a table. A table stays a
 // look-up, because a library's functions can also run while it loads, when redis is
 // another table.
@@ -25,7 +25,7 @@ func (f *function) known(e syntax.Expr) (vm.Value, bool) {
 		}
 		return f.zero, true
 	case syntax.String:
-		return vm.String(e), true
+		return vm.String(e), len(e) < vm.LongText
 	case *syntax.Local:
 		return f.valueOf(e)
 	case syntax.Upvalue:
@@ -78,6 +78,17 @@ func (f *function) settled(e syntax.Expr) (vm.Operand, bool) {
 	return vm.Operand{}, false
 }
 
+// key returns a name as a key. All its uses share one, so that a table can tell it by
+// its address.
+func (c *chunk) key(name string) *vm.Key {
+	key := c.keys[name]
+	if key == nil {
+		key = vm.NewKey(name)
+		c.keys[name] = key
+	}
+	return key
+}
+
 // numeric guesses whether e is a number. The machine's own instructions are fastest for
 // numbers, and reach the rules for other values by a detour.
 func numeric(e syntax.Expr) bool {
@@ -94,17 +105,6 @@ func numeric(e syntax.Expr) bool {
 		return e.Op <= syntax.Pow
 	}
 	return false
-}
-
-// key returns a name as a key. All its uses share one, so that a table can tell it by
-// its address.
-func (c *chunk) key(name string) *vm.Key {
-	key := c.keys[name]
-	if key == nil {
-		key = vm.NewKey(name)
-		c.keys[name] = key
-	}
-	return key
 }
 
 // oftenText guesses whether e is a string that stands for a number, as ARGV[1] and

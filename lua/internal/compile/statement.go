@@ -80,7 +80,7 @@ func (f *function) localStatement(s *syntax.Declare) {
 	f.declare(s.Names...)
 	for i, e := range s.Values[:min(len(s.Names), len(s.Values))] {
 		s.Names[i].Numeric = numeric(e)
-		if v, ok := f.known(e); ok {
+		if v, ok := f.known(e); ok && v != vm.Number(0) { // each function has a zero of its own
 			f.remember(s.Names[i], v)
 		}
 	}

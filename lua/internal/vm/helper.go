@@ -81,6 +81,23 @@ func (h *Poll) Type() outcome {
 	return proceed
 }
 
+// LongText is the length from which a literal is loaded by LoadText.
+const LongText = 1 << 10
+
+// LoadText loads a literal that is long enough for its comparisons to count as work.
+type LoadText struct {
+	site
+	Target int
+	Text   Value
+}
+
+// Type implements Helper.
+func (h *LoadText) Type() outcome {
+	t := h.realm.thread
+	t.longest = max(t.longest, textLength(h.Text))
+	return t.set(h.Target, h.Text)
+}
+
 // CountClosure counts the memory of a closure that is about to be made.
 type CountClosure struct {
 	site

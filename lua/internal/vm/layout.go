@@ -10,9 +10,9 @@ import (
 
 // This file holds all of the runtime's unsafe code. gopher-lua's API cannot
 // count what a stack holds, catch an error without detaching shared upvalues,
-// resume a coroutine with the right number of values, or size a table. So these
-// types repeat the layout of its own, and TestLayout fails if a new version of
-// the library changes one.
+// resume a coroutine with the right number of values, size a table, or reach a Lua
+// function's registers. So these types repeat the layout of its own, and TestLayout
+// fails if a new version of the library changes one.
 
 type tableLayout struct {
 	Metatable Value

@@ -16,8 +16,8 @@ type Realm struct {
 	Globals *Table
 	// Roots are the values that a library keeps between calls.
 	Roots []Value
-	// Transient reports that nothing made during a call has outlived it, or can
-	// without a write to a kept table.
+	// Transient lets calls use the arena: nothing that one makes outlives it, unless
+	// it writes to a kept table, which ends this.
 	Transient bool
 	Settings
 
@@ -77,13 +77,14 @@ type Machine struct {
 	openBuffers     int
 	scratch         [256]byte
 	// natives are the frames of the functions that Call helpers run, by depth.
-	natives [maxDepth + 1]frame
+	natives *[maxDepth + 1]frame
 }
 
 // NewMachine returns a machine whose strings have the given metatable. A
 // long-lived one starts with a few megabytes, which make its calls faster.
 func NewMachine(stringMeta *Table, longLived bool) *Machine {
 	m := &Machine{stringMeta: stringMeta, longLived: longLived, arena: noArena, ownArena: noArena}
+	m.natives = new([maxDepth + 1]frame)
 	if longLived {
 		m.ownArena = newArena()
 	}

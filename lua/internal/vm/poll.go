@@ -58,13 +58,12 @@ func (m *Machine) aside(f func()) {
 		f()
 		close(done)
 	}()
-	for {
+	for finished := false; !finished; {
 		select {
 		case <-done:
-			m.Check(m.meter.Poll())
-			return
+			finished = true
 		case <-time.After(time.Millisecond):
-			m.Check(m.meter.Poll())
 		}
+		m.Check(m.meter.Poll())
 	}
 }

@@ -2,9 +2,8 @@ package vm
 
 import "iter"
 
-// Table is a Lua table. Its array is the virtual machine's own, which reads and
-// overwrites elements directly; any other access arrives through the hidden
-// metatable.
+// Table is a Lua table. Its array is the virtual machine's own, which reads elements
+// directly; any other access arrives through a helper or the hidden metatable.
 //
 // It grows by the same rules as a table of Lua 5.1. Scripts can see those rules,
 // in the order of pairs, in the text of cjson.encode, and in the length of a
@@ -64,9 +63,6 @@ func (t *Table) Field(name string) *Value {
 
 // ReadOnly reports whether the table came from NewReadOnly.
 func (t *Table) ReadOnly() bool { return t.access == readOnly }
-
-// Meta returns the metatable, or nil.
-func (t *Table) Meta() *Table { return t.meta }
 
 // SetMeta sets the metatable, or removes it.
 func (t *Table) SetMeta(meta *Table) {

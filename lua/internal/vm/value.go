@@ -3,7 +3,7 @@
 // That machine dispatches the instructions, and keeps the registers, call frames
 // and closures. Wherever it would answer otherwise than Lua 5.1, allocate without
 // bound or run without polling, control reaches this package instead: through a
-// helper that the compiled code calls, or through a metatable that no script sees.
+// Helper in the compiled code, or through a metatable that no script sees.
 package vm
 
 import (
