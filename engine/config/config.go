@@ -26,6 +26,7 @@ type Config struct {
 	TLS            TLS
 	Dir            string
 	Databases      int
+	IOThreads      int
 	LogLevel       slog.Level
 	LogFile        string
 

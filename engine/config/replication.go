@@ -28,6 +28,7 @@ type Replication struct {
 	BacklogSize         int
 	BacklogTTL          time.Duration
 	Timeout, PingPeriod time.Duration
+	ShutdownTimeout     time.Duration
 }
 
 // Address is where a primary listens. The zero value is none.

@@ -32,6 +32,11 @@ var settings = append([]*Setting{
 		field: func(c *Config) value { return permissions{&c.UnixSocketPerm} },
 	},
 	{
+		Name: "io-threads", Default: "1", Fixed: true,
+		Help:  "Event loops that read and write the sockets. Commands still run one at a time.",
+		field: func(c *Config) value { return integer{&c.IOThreads, 1, 128} },
+	},
+	{
 		Name: "tls-port", Default: "0", Fixed: true,
 		Help:  "The port to serve TLS on. 0 is none.",
 		field: func(c *Config) value { return integer{&c.TLS.Port, 0, math.MaxUint16} },
@@ -243,6 +248,11 @@ var settings = append([]*Setting{
 		Name: "repl-ping-replica-period", Alias: "repl-ping-slave-period", Default: "10",
 		Help:  "Seconds between a primary's pings to its replicas. It must be below their repl-timeout.",
 		field: func(c *Config) value { return duration{&c.Replication.PingPeriod, time.Second, 1} },
+	},
+	{
+		Name: "shutdown-timeout", Default: "10",
+		Help:  "Seconds that a shutdown waits for replicas to acknowledge the last writes.",
+		field: func(c *Config) value { return duration{&c.Replication.ShutdownTimeout, time.Second, 0} },
 	},
 
 	{

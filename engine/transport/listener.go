@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -28,22 +29,25 @@ type Listener struct {
 	// Addrs are the addresses, as a person would write them.
 	Addrs []string
 
-	engine  *engine.Engine
-	loop    *loop
-	sockets []net.Listener
-	ctx     context.Context // ends the connections that the loop does not own
-	cancel  context.CancelFunc
-	workers sync.WaitGroup
+	engine   *engine.Engine
+	loops    []*loop
+	admitted atomic.Uint64 // deals the connections out to the loops
+	sockets  []net.Listener
+	ctx      context.Context // ends the connections that the loop does not own
+	cancel   context.CancelFunc
+	workers  sync.WaitGroup
 }
 
 // Listen starts serving e. Connections are accepted once it returns.
 func Listen(e *engine.Engine, c *config.Config) (*Listener, error) {
 	l := &Listener{engine: e}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
-	var err error
-	if l.loop, err = startLoop(l.ctx, e.Logger); err != nil {
-		l.cancel()
-		return nil, err
+	for range c.IOThreads {
+		started, err := startLoop(l.ctx, e.Logger)
+		if err != nil {
+			return nil, errors.Join(err, l.Close())
+		}
+		l.loops = append(l.loops, started)
 	}
 	if err := l.listen(c); err != nil {
 		return nil, errors.Join(err, l.Close())
@@ -145,7 +149,7 @@ type carrier interface {
 }
 
 func (l *Listener) admit(conn net.Conn, secure *tls.Config) {
-	var c carrier = &loopConn{loop: l.loop, accepted: conn}
+	var c carrier = &loopConn{loop: l.loops[l.admitted.Add(1)%uint64(len(l.loops))], accepted: conn}
 	socket, abandon := conn, func() {}
 	if secure != nil {
 		wrapped := tls.Server(conn, secure)
@@ -192,5 +196,8 @@ func (l *Listener) Close() (err error) {
 	}
 	l.cancel()
 	l.workers.Wait()
-	return errors.Join(err, l.loop.client.Stop())
+	for _, running := range l.loops {
+		err = errors.Join(err, running.client.Stop())
+	}
+	return err
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/tenon-server/tenon/engine"
 )
 
-// loop serves the plain connections, all on one goroutine. Without pipelining that
+// loop serves its share of the plain connections, all on one goroutine. Without pipelining that
 // takes less CPU than a goroutine for each.
 type loop struct {
 	gnet.BuiltinEventEngine

@@ -22,7 +22,7 @@ var takeSeveral = []string{"bind", "save", "client-output-buffer-limit", "replic
 // Tenon would take Redis's folder for its own log, which it may remove.
 var needlessNames = strings.Fields(`
 	always-show-logo set-proc-title proc-title-template tcp-backlog disable-thp ignore-warnings locale-collate
-	io-threads io-threads- lookahead prefetch-batch-max-size max-new- hash-seed oom-score-adj-values
+	io-threads- lookahead prefetch-batch-max-size max-new- hash-seed oom-score-adj-values
 	active-defrag- array- cluster- rdma- stream-idmp- syslog- crash- commandlog-large- tls-session- tls-cluster tls-dh-params-file tls-prefer-server-ciphers
 	appendfilename appenddirname no-appendfsync-on-rewrite rdbchecksum rdb-version-check
 	list-max-ziplist-entries list-max-ziplist-value lua-replicate-commands
