@@ -63,10 +63,6 @@ func (e *Engine) dispatch(s *Session, r *request) bool {
 	e.endReply(s, start)
 	if !duringCall {
 		e.commit(s)
-		if len(e.blocking.ready)+len(e.deferred) > 0 {
-			e.serveBlocked()
-			e.runDeferred()
-		}
 	}
 	return true
 }

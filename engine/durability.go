@@ -16,6 +16,7 @@ type durability struct {
 	committed, flushed, released uint64
 	awaited                      uint64 // the last commit that was not replayed: those are safe elsewhere
 	refusal                      error  // why writes are refused
+	farBehind                    bool
 	held                         []*Session
 }
 
@@ -52,6 +53,10 @@ func (e *Engine) RefuseWrites(err error) {
 	e.durability.refusal = err
 	e.wakeHeld()
 }
+
+// SetLogFarBehind says whether the log will release nothing for a long time. Meanwhile,
+// only the replies to writes wait for it.
+func (e *Engine) SetLogFarBehind(behind bool) { e.durability.farBehind = behind }
 
 func (e *Engine) wakeHeld() {
 	d := &e.durability
@@ -95,7 +100,7 @@ func (s *Session) sendable(hadInput bool) int {
 	if !hadInput {
 		d.flush()
 	}
-	if d.released >= d.awaited || d.refusal != nil && h.lastWrite <= d.released {
+	if d.released >= d.awaited || (d.refusal != nil || d.farBehind) && h.lastWrite <= d.released {
 		h.bytes, h.until = 0, 0
 		return len(s.out.Bytes)
 	}

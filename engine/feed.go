@@ -1,18 +1,16 @@
 package engine
 
-import (
-	"time"
+import "time"
 
-	"github.com/tenon-server/tenon/engine/resp"
-)
-
-// Feed is the output of a replica's session. It is drawn on only as fast as the
+// Feed serves a replica's session. Its output is drawn on only as fast as the
 // connection takes it, so all replicas share one copy of what they have yet to get.
 type Feed interface {
 	// Fill appends up to room of the bytes that are due.
 	Fill(out []byte, room int) []byte
 	// Due returns how many bytes Fill has to give.
 	Due() int
+	// Hear takes a request from the replica, which may be blank.
+	Hear(args [][]byte)
 }
 
 const (
@@ -26,13 +24,13 @@ type feeding struct {
 	poll *time.Timer
 }
 
-// Feed makes the session a replica's. It gets no more replies, and must be woken when
+// Feed makes the session a replica's. It runs no more commands, and must be woken when
 // more is due. The output limit is the feed's to enforce.
 func (s *Session) Feed(feed Feed) {
 	s.StopTracking()
 	s.stopMonitoring()
 	s.engine.PubSub.Drop(s)
-	s.subscribed, s.Replies = false, ReplyOff
+	s.subscribed = false
 	s.feed = &feeding{feed, time.AfterFunc(0, func() { s.engine.Locked(s.Wake) })}
 }
 
@@ -53,10 +51,19 @@ func (s *Session) refill() {
 	}
 }
 
-// checkFed refuses a command that would put anything into a replica's feed.
-func checkFed(command *Command) error {
-	if command.Name != "replconf" && command.Name != "ping" {
-		return resp.Error("ERR A replica may only send REPLCONF and PING")
+// hear passes a replica's requests to its feed. They need no turn, so they are heard during
+// a long call, a pause or a shutdown.
+func (s *Session) hear() {
+	for in := &s.input; !s.closing; {
+		args, size, err := in.parser.Next(in.pending(), nil, s.requestLimits())
+		if err != nil {
+			s.Drop()
+		}
+		if size == 0 {
+			break
+		}
+		in.read += size
+		s.feed.Hear(args)
 	}
-	return nil
+	s.trimInput()
 }

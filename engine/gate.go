@@ -83,9 +83,6 @@ func (e *Engine) checkContext(c *Call) error {
 			return errScriptReadOnly
 		}
 	case FromClient:
-		if s.Fed() {
-			return checkFed(c.Command)
-		}
 		if s.tx.open && flags.Has(NoMulti) {
 			return refusedInMulti(c.Command)
 		}

@@ -47,7 +47,11 @@ func (s *Session) receive(data []byte) {
 		s.input.buffer = e.spareInput.take()
 	}
 	s.input.append(data)
-	e.enqueue(s)
+	if s.Fed() {
+		s.hear()
+	} else {
+		e.enqueue(s)
+	}
 	e.run()
 	if len(s.input.pending()) > strangerBytes && s.Stranger() { // it may have had no turn, as in a pause
 		s.Drop()

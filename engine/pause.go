@@ -57,7 +57,7 @@ func (e *Engine) Unpause() {
 // holdForPause parks the session if the pause covers its command, and reports whether it did.
 func (e *Engine) holdForPause(c *Call) bool {
 	s := c.Session
-	if c.Replayed() || s.Fed() || e.suspended != nil || e.pause.mode == PauseWrites && !c.flags().Has(Write|MayReplicate) {
+	if c.Replayed() || e.suspended != nil || e.pause.mode == PauseWrites && !c.flags().Has(Write|MayReplicate) {
 		return false
 	}
 	s.paused = true

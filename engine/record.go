@@ -51,7 +51,8 @@ func (c *Call) Propagate() { c.Substitute("").Args(c.Args) }
 
 // Substitute starts a record to propagate in place of a command that would not
 // replay to the same state, such as SPOP or a relative expiry. A handler may call
-// it several times. The result is valid until the next use of the store.
+// it several times, once it has opened its keys: the removal of one that has expired
+// must be recorded first. The result is valid until the next use of the store.
 func (c *Call) Substitute(name string) *RecordBuilder {
 	e := c.Engine
 	if c.substituted = true; !e.recording() {

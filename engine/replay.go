@@ -45,8 +45,13 @@ func (r *Replayer) Enlist(peer Peer) *Session {
 // Applied counts the bytes that have taken effect. It never ends inside a transaction.
 func (r *Replayer) Applied() int64 { return r.applied }
 
+// advance counts a request that has run. Like fail, it does nothing for a client's session.
 func (r *Replayer) advance(size int) {
-	if r.ran += int64(size); !r.session.tx.open && r.failure == nil {
+	if r == nil {
+		return
+	}
+	r.ran += int64(size)
+	if !r.session.tx.open && r.failure == nil {
 		r.applied = r.ran
 	}
 }

@@ -198,7 +198,7 @@ func (e *Engine) serve(s *Session, ahead *lookahead) {
 
 // step runs the session's next request, and reports whether to go on to another.
 func (e *Engine) step(s *Session, ahead *lookahead) bool {
-	if s.closing || s.parked() || e.stopping {
+	if s.closing || s.parked() || s.Fed() || e.stopping {
 		return false
 	}
 	r, err := ahead.next(s)
@@ -209,11 +209,17 @@ func (e *Engine) step(s *Session, ahead *lookahead) bool {
 		s.CloseAfterReply()
 		return false
 	}
-	if r == nil || len(r.args) > 0 && !e.dispatch(s, r) {
+	if r == nil {
 		return false
 	}
-	if s.input.read += r.size; s.Replayed() {
+	done := len(r.args) == 0 || e.dispatch(s, r)
+	if done {
+		s.input.read += r.size
 		s.replayer.advance(r.size)
 	}
-	return true
+	if e.suspended == nil && len(e.blocking.ready)+len(e.deferred) > 0 {
+		e.serveBlocked()
+		e.runDeferred()
+	}
+	return done
 }

@@ -131,7 +131,8 @@ func (c *Call) Exec() error {
 	return nil
 }
 
-// replayQueue undoes a primary's transaction if any of it fails, so that nobody sees half.
+// replayQueue undoes the writes to keys if any of a primary's transaction fails, so that
+// nobody sees half a call.
 func (c *Call) replayQueue() {
 	e := c.Engine
 	undo, effects := e.Store.Begin(), e.effects.mark()

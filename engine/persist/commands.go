@@ -69,7 +69,7 @@ func (m *Manager) startInBackground(c *engine.Call, j *job, what string) error {
 
 func (m *Manager) lastsave(c *engine.Call) error { return c.Int(int(m.dump.succeededAt.Unix())) }
 
-type shutdownOptions struct{ save, noSave, force bool }
+type shutdownOptions struct{ save, noSave, force, now bool }
 
 func parseShutdown(args [][]byte) (o shutdownOptions, err error) {
 	for _, word := range args {
@@ -80,7 +80,8 @@ func parseShutdown(args [][]byte) (o shutdownOptions, err error) {
 			o.noSave = true
 		case engine.Is(word, "force"):
 			o.force = true
-		case engine.Is(word, "now"): // replicas are waited for only while they take what is due
+		case engine.Is(word, "now"):
+			o.now = true
 		case engine.Is(word, "abort") && len(args) == 1:
 			return o, resp.Error("ERR No shutdown in progress.")
 		default:
@@ -96,11 +97,12 @@ func (m *Manager) prepareShutdown(c *engine.Call) engine.Work {
 		return nil
 	}
 	c.Engine.Logger.Info("a client asked for shutdown", "client", c.Session.Addr)
+	m.hurried = o.now
 	c.Engine.Halt() // nothing that it sent after this may run
 	return func(context.Context) (engine.Result, error) {
 		err := m.Shutdown(func(c *config.Config) bool { return o.save || !o.noSave && ByRules(c) })
 		if err != nil && o.force {
-			err = m.Shutdown(func(*config.Config) bool { return false })
+			m.engine.Locked(m.engine.Shutdown)
 		}
 		return nil, err
 	}

@@ -101,7 +101,7 @@ func (m *Manager) end(j *job, err error, waiters []func(error)) {
 		if m.loaded {
 			logger.Info("finished a "+j.name, "took", j.took.Round(time.Millisecond))
 		}
-	case j.err == nil && !errors.Is(err, errCancelled): // the retries are not logged
+	case j.err == nil && !errors.Is(err, ErrCancelled): // the retries are not logged
 		logger.Error("a "+j.name+" failed", "cause", err)
 	}
 	if j.err, j.failures = err, j.failures+1; err == nil {
@@ -121,7 +121,7 @@ func (m *Manager) end(j *job, err error, waiters []func(error)) {
 // can share one.
 func (m *Manager) claimFolder() error {
 	if m.closing {
-		return errCancelled
+		return ErrCancelled
 	}
 	if m.lock != nil {
 		return nil

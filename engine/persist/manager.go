@@ -52,6 +52,7 @@ type Manager struct {
 	ready   chan struct{} // closed then
 	loading progress
 	closing bool
+	hurried bool
 
 	syncWanted chan struct{}
 	stop       context.CancelFunc
@@ -115,17 +116,13 @@ func repeat[T any](ctx context.Context, on <-chan T, f func()) {
 func (m *Manager) Shutdown(save func(*config.Config) bool) error {
 	m.shutdown.Lock()
 	defer m.shutdown.Unlock()
-	e, saved := m.engine, make(chan error, 1)
+	e := m.engine
 	e.Locked(e.Halt)
-	e.Step(func() {
-		if m.loaded && !m.closing && save(&e.Config) {
-			m.request(&m.dump, func(err error) { saved <- err })
-			m.startNext()
-		} else {
-			saved <- nil
-		}
-	})
-	err := <-saved
+	// The log is what will be loaded, so it must have the data of the last full sync.
+	err := m.runIf(&m.compaction, func() bool { return m.log.outdated })
+	if err == nil {
+		err = m.runIf(&m.dump, func() bool { return m.loaded && save(&e.Config) })
+	}
 	e.Locked(func() {
 		if err == nil || m.logIsSound() {
 			err = nil
@@ -136,6 +133,30 @@ func (m *Manager) Shutdown(save func(*config.Config) bool) error {
 	})
 	return err
 }
+
+// runIf runs a job to its end, off the engine, if it is needed now and still needed
+// when its turn comes.
+func (m *Manager) runIf(j *job, needed func() bool) error {
+	outcome := make(chan error, 1)
+	start := func() {
+		if !m.closing && needed() {
+			m.request(j, func(err error) { outcome <- err })
+		} else {
+			outcome <- nil
+		}
+	}
+	m.engine.Step(func() {
+		if needed() {
+			m.WhenIdle(start)
+		} else {
+			outcome <- nil
+		}
+	})
+	return <-outcome
+}
+
+// Hurried reports whether the shutdown was told not to wait for replicas.
+func (m *Manager) Hurried() bool { return m.hurried }
 
 // ByRules is for Shutdown: it asks for a snapshot if there are save rules.
 func ByRules(c *config.Config) bool { return len(c.SaveRules) > 0 }
@@ -206,7 +227,7 @@ func (m *Manager) tick() {
 			m.requestSync()
 		}
 	}
-	if m.running == nil && (m.compaction.wantedIf(m.compactionIsDue(), !l.founded) || m.dump.wantedIf(m.dumpIsDue(), !c.AppendOnly)) {
+	if (m.running == nil || m.running == &m.export) && (m.compaction.wantedIf(m.compactionIsDue(), !l.founded) || m.dump.wantedIf(m.dumpIsDue(), !c.AppendOnly)) {
 		m.engine.Between(m.startNext)
 	}
 }
@@ -226,6 +247,7 @@ func (m *Manager) reviewHealth() {
 	case !c.AppendOnly && c.StopWritesOnSaveError && len(c.SaveRules) > 0 && m.dump.err != nil:
 		refusal = resp.Errorf("MISCONF Writes are refused because snapshots fail (see stop-writes-on-bgsave-error): %v", m.dump.err)
 	}
+	m.engine.SetLogFarBehind(l.outdated)
 	m.engine.RefuseWrites(refusal)
 	switch {
 	case refusal != nil && !m.refusing:

@@ -20,7 +20,8 @@ const (
 	syncEvery = 32 << 20
 )
 
-var errCancelled = errors.New("the snapshot was cancelled by a shutdown")
+// ErrCancelled ends a snapshot that is no longer wanted, as at a shutdown.
+var ErrCancelled = errors.New("the snapshot was cancelled")
 
 // drain runs a capture to its end, off the engine, and writes it out as an RDB file.
 func (m *Manager) drain(c *capture, to io.Writer) (err error) {
@@ -29,7 +30,7 @@ func (m *Manager) drain(c *capture, to io.Writer) (err error) {
 	for more := true; more; {
 		contended := m.engine.Step(func() {
 			if m.closing && err == nil {
-				err = errCancelled
+				err = ErrCancelled
 			}
 			c.abandoned = err != nil
 			chunks, more = c.step(snapshotStep, chunks)

@@ -22,7 +22,7 @@ type Recipient interface {
 func (m *Manager) Export(to Recipient) {
 	m.export.begin = func() (run, error) {
 		if m.closing {
-			return run{}, errCancelled
+			return run{}, ErrCancelled
 		}
 		c := newCapture(m.engine, to.Begin()...)
 		return run{work: func() error { return m.drain(c, to) }, done: to.End}, nil
@@ -31,9 +31,13 @@ func (m *Manager) Export(to Recipient) {
 	m.engine.Between(m.startNext)
 }
 
-// Awaited reports whether anything waits for the running snapshot to end.
+// Wanted reports whether another snapshot is due after the running one.
+func (m *Manager) Wanted() bool { return m.nextJob() != nil }
+
+// Awaited reports whether a client, or the server itself, is held up until the running
+// snapshot ends.
 func (m *Manager) Awaited() bool {
-	return m.nextJob() != nil || len(m.whenIdle) > 0 || m.refusing || m.closing
+	return len(m.dump.waiters)+len(m.compaction.waiters)+len(m.whenIdle) > 0 || m.log.outdated || m.refusing || m.closing
 }
 
 // WhenIdle runs f between commands, as soon as no snapshot is in progress.
@@ -50,6 +54,7 @@ func (m *Manager) Replace(d *Dataset) error {
 	}
 	if m.logWanted {
 		m.log.founded, m.log.outdated = false, true
+		m.reviewHealth()
 		m.request(&m.compaction, nil)
 	} else if ByRules(&m.engine.Config) {
 		m.request(&m.dump, nil)

@@ -31,7 +31,7 @@ func (m *Manager) Family() engine.Family {
 		{Name: "role", Arity: 1, Flags: engine.NoScript | anytime | engine.Fast, Categories: acl.Admin | acl.Dangerous, Run: m.role, Summary: "Tells whether the server is a primary or a replica, and of whom."},
 		{Name: "wait", Arity: 3, Categories: acl.Connection, Run: m.wait, Summary: "Waits until replicas have the client's writes."},
 		{Name: "waitaof", Arity: 4, Categories: acl.Connection, Run: m.waitaof, Summary: "Waits until the client's writes are forced to disk, here and on replicas."},
-		{Name: "replconf", Arity: -1, Flags: admin | anytime | engine.AllowBusy, Run: m.replconf, Summary: "Is how a replica describes itself, and acknowledges writes."},
+		{Name: "replconf", Arity: -1, Flags: admin | anytime, Run: m.replconf, Summary: "Is how a replica describes itself, and acknowledges writes."},
 		{Name: "psync", Arity: -3, Flags: admin | engine.NoMulti, Run: m.psync, Summary: "Is how a replica asks for the writes from an offset on."},
 		{Name: "sync", Arity: 1, Flags: admin | engine.NoMulti, Run: m.sync, Summary: "Asks for a snapshot, and every write after it."},
 	}}
@@ -95,9 +95,7 @@ func (m *Manager) replconf(c *engine.Call) error {
 		}
 		return nil
 	case len(options) > 0 && (engine.Is(options[0], "ack") || engine.Is(options[0], "getack")):
-		return m.ack(c)
-	case c.Session.Fed():
-		return resp.Error("ERR The replica is already being fed")
+		return resp.Error("ERR Only a replica sends REPLCONF ACK, and only its primary REPLCONF GETACK")
 	}
 	for pair := range slices.Chunk(options, 2) {
 		if err := m.replicaOf(c.Session).describe(strings.ToLower(string(pair[0])), string(pair[1])); err != nil {
@@ -105,22 +103,6 @@ func (m *Manager) replconf(c *engine.Call) error {
 		}
 	}
 	return c.OK()
-}
-
-// ack takes REPLCONF ACK offset [FACK offset]. As in Redis, it has no reply.
-func (m *Manager) ack(c *engine.Call) error {
-	if c.Origin != engine.FromClient {
-		return resp.Error("ERR REPLCONF ACK and GETACK have no reply, so they cannot be in a transaction")
-	}
-	offset, ok := resp.ParseInt(c.Args[2])
-	fsynced := int64(-1)
-	if ok && len(c.Args) > 4 && engine.Is(c.Args[3], "fack") {
-		fsynced, ok = resp.ParseInt(c.Args[4])
-	}
-	if ok && c.Session.Fed() {
-		m.replicaOf(c.Session).acknowledge(offset, fsynced)
-	}
-	return nil
 }
 
 func (r *replica) describe(option, value string) error {
@@ -145,10 +127,11 @@ func (r *replica) describe(option, value string) error {
 		}
 		r.snapshotOnly = value == "1"
 	case "rdb-filter-only":
-		if !strings.EqualFold(value, "functions") {
+		if value != "" && !strings.EqualFold(value, "functions") {
 			return resp.Errorf("ERR Unsupported rdb-filter-only option: %.100s", value)
 		}
-		r.librariesOnly, r.snapshotOnly = true, true
+		r.librariesOnly = value != ""
+		r.snapshotOnly = r.snapshotOnly || r.librariesOnly
 	case "version": // Valkey's; every version reads our snapshots
 	default:
 		return resp.Errorf("ERR Unrecognized REPLCONF option: %.100s", option)

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tenon-server/tenon/engine/enginetest"
 	"github.com/tenon-server/tenon/engine/persist"
@@ -170,15 +171,27 @@ func TestAReplicasLogHasTheOldDataOrTheNew(t *testing.T) {
 	replica.Do("REPLICAOF", "NO", "ONE")
 	replica.Send("SET", "own", "1")
 	enginetest.Eventually(t, "the reply to be held", func() bool {
-		held := false
-		replica.Engine.Locked(func() { held = replica.Engine.Sessions()[0].Status().Output > 0 })
-		return held
+		return enginetest.Matches("…omem=5 …cmd=set …", observer.Do("CLIENT", "LIST").Text)
 	})
 	d.gate.Unlock()
 	replica.ExpectNext("+OK")
 	observer.Expect(":3", "DBSIZE")
 	replica.await("aof_rewrite_in_progress", "0")
 	afterCrash(t, dir).Expect(`[nil "1" "1" "1"]`, "MGET", "old", "synced", "streamed", "own")
+}
+
+func TestShutdownWaitsForTheLogToHaveAFullSync(t *testing.T) {
+	primary, dir, d := start(t), t.TempDir(), new(disk)
+	replica := join(t, enginetest.Start(t, enginetest.Options{Settings: settings{"dir": dir}, OpenFile: d.open}))
+	replica.Do("SET", "old", "1")
+	primary.Do("SET", "synced", "1")
+	d.gate.Lock()
+	replica.follow(primary.Port)
+	replica.catchUp(primary)
+	replica.Send("SHUTDOWN", "NOSAVE")
+	time.AfterFunc(50*time.Millisecond, d.gate.Unlock)
+	<-replica.Engine.Done()
+	afterCrash(t, dir).Expect(`["synced"]`, "KEYS", "*")
 }
 
 func TestAReplicaWaitsForAFullDisk(t *testing.T) {

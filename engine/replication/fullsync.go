@@ -80,7 +80,7 @@ func (l *link) replace(data *persist.Dataset, at position) error {
 	if err := m.persistence.Replace(data); err != nil {
 		return fatal{err}
 	}
-	m.history, l.afresh = newHistory(at.id, at.offset, true), false
+	m.history = newHistory(at.id, at.offset, true)
 	m.history.db = db
 	return nil
 }

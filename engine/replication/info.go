@@ -30,10 +30,12 @@ func (m *Manager) Info(section string, add func(name string, value any)) {
 
 func (l *link) describe(add func(string, any)) {
 	m := l.manager
-	status, silence, priority := "down", -1, m.settings().Priority
+	status, silence, offset, priority := "down", -1, m.offset(), m.settings().Priority
 	switch l.state {
 	case connected:
 		status, silence = "up", int(l.following.session.Status().Silent/time.Second)
+	case syncing:
+		offset = 0 // Sentinel prefers the highest, and this one may be in a history that was abandoned
 	case halted:
 		priority = 0 // Sentinel must not promote it
 	}
@@ -43,7 +45,7 @@ func (l *link) describe(add func(string, any)) {
 	add("master_last_io_seconds_ago", silence)
 	add("master_sync_in_progress", l.state == syncing)
 	add("slave_read_repl_offset", m.history.backlog.end)
-	add("slave_repl_offset", m.offset())
+	add("slave_repl_offset", offset)
 	if l.state != connected {
 		add("master_link_down_since_seconds", int(time.Since(l.downSince)/time.Second))
 	}

@@ -21,7 +21,6 @@ type link struct {
 	state     linkState
 	err       error // why it is down
 	downSince time.Time
-	afresh    bool       // the history is no use, because going on from it has failed
 	following *following // while it is connected
 }
 
@@ -38,8 +37,8 @@ const (
 // fatal is a failure that connecting again would only repeat.
 type fatal struct{ error }
 
-func (m *Manager) newLink(primary config.Address, afresh bool) *link {
-	l := &link{manager: m, primary: primary, afresh: afresh, downSince: time.Now()}
+func (m *Manager) newLink(primary config.Address) *link {
+	l := &link{manager: m, primary: primary, downSince: time.Now()}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	m.background.Go(l.run)
 	return l
@@ -95,6 +94,8 @@ func (l *link) fail(cause error) error {
 	l.state, l.err = disconnected, cause
 	if _, ok := errors.AsType[fatal](cause); ok {
 		l.state = halted
+		m.history = newHistory(engine.NewID(), m.offset(), false) // nobody is to go on from this state
+		m.dropReplicas()
 		m.engine.Logger.Error("stopped following the primary, so as not to drift from it. REPLICAOF starts again, with a full sync",
 			"primary", l.primary.Dialable(), "cause", cause)
 		return cause
@@ -111,7 +112,8 @@ func (l *link) connect() error {
 	var settings config.Config
 	var from position
 	if err := l.locked(func() error {
-		if settings, l.state = m.engine.Config, connecting; m.history.kept && !l.afresh {
+		settings, l.state = m.engine.Config, connecting
+		if m.history.kept {
 			from = position{m.history.id, m.offset()}
 		}
 		return l.checkLog()
@@ -170,7 +172,7 @@ func (l *link) report(c *connection) {
 			}
 		})
 		if _, err := c.socket.Write(message); err != nil {
-			c.close(err)
+			return // the reader finds that out too, after whatever has already come
 		}
 	}
 }

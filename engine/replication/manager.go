@@ -84,28 +84,25 @@ func (m *Manager) Close() {
 	m.stop()
 	m.engine.Locked(m.unlink)
 	m.background.Wait()
-	m.flushReplicas()
+	m.awaitReplicas()
 }
 
-// flushReplicas waits for as long as the replicas are taking what is due to them.
-func (m *Manager) flushReplicas() {
-	const patience, longest = time.Second, 10 * time.Second
-	began := time.Now()
-	for least, progressed := -1, began; time.Since(progressed) < patience && time.Since(began) < longest; time.Sleep(time.Millisecond) {
-		due := 0
-		m.engine.Locked(func() {
-			for _, r := range m.replicas {
-				if r.session.Wake(); r.state == online {
-					due += r.session.Status().Output
-				}
-			}
-		})
-		if due == 0 {
-			return
+// awaitReplicas waits until they have acknowledged every write, or shutdown-timeout is over.
+func (m *Manager) awaitReplicas() {
+	var deadline time.Time
+	var end int64
+	m.engine.Locked(func() {
+		end = m.offset()
+		if !m.persistence.Hurried() {
+			deadline = time.Now().Add(m.settings().ShutdownTimeout)
 		}
-		if due != least {
-			least, progressed = due, time.Now()
-		}
+		m.askForAcks()
+	})
+	isBehind := func(r *replica) bool {
+		return r.state == online && r.acked < end && (!r.mute || r.session.Status().Output > 0)
+	}
+	for behind := true; behind && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		m.engine.Locked(func() { behind = slices.ContainsFunc(m.replicas, isBehind) })
 	}
 }
 
@@ -132,7 +129,7 @@ func (m *Manager) takeRole() {
 	case old != nil && old.primary == primary && old.state != halted:
 	case primary.Host != "":
 		m.unlink()
-		m.link = m.newLink(primary, old != nil && old.state == halted)
+		m.link = m.newLink(primary)
 		if old == nil {
 			e.UnblockAll(errDemoted)
 		}
@@ -193,22 +190,30 @@ func (m *Manager) send(request []byte) {
 	m.spread()
 }
 
-// spread follows any growth of the history. The backlog also keeps whatever a replica
+// askForAcks has a primary's replicas acknowledge what they have, without waiting for their next turn.
+func (m *Manager) askForAcks() {
+	if m.link == nil && m.history.kept && m.askedAt != m.offset() && !m.engine.Paused() {
+		m.send(getAck)
+		m.askedAt = m.offset()
+	}
+}
+
+// spread follows any growth of the history, or of a snapshot. The backlog also keeps whatever a replica
 // has yet to take, so one that falls too far behind it is dropped.
 func (m *Manager) spread() {
 	end := m.offset()
 	nominal := end - int64(m.settings().BacklogSize)
 	needed := nominal
 	for _, r := range m.replicas {
-		if !r.hasCursor() {
-			continue
-		}
 		behind := 0
-		if r.cursor < nominal {
-			behind, needed = int(end-r.cursor), min(needed, r.cursor)
+		if r.state == receiving && r.readsMarked { // the others must have it all at once
+			behind = max(0, r.Due()-2*lead)
+		}
+		if r.hasCursor() && r.cursor < nominal {
+			behind, needed = behind+int(end-r.cursor), min(needed, r.cursor)
 		}
 		r.session.LimitOutput(behind, &m.engine.Config.OutputLimits.Replica)
-		if r.state == online && r.cursor < end {
+		if r.Due() > 0 {
 			r.session.Wake()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tenon-server/tenon/engine/enginetest"
 )
@@ -57,6 +58,20 @@ func TestTheStreamHasWholeCallsAndNoStoppedOne(t *testing.T) {
 	primary.Expect(`"2"`, "GET", "a")
 }
 
+func TestATargetThatHasExpiredIsDeletedBeforeItIsStored(t *testing.T) {
+	primary, replica := startPair(t)
+	primary.Do("ZADD", "source", "2", "a", "1", "b")
+	for _, store := range [][]string{
+		{"SORT", "source", "BY", "weight:*", "ALPHA", "STORE", "target"}, {"ZRANGESTORE", "target", "source", "-", "+", "BYLEX"},
+	} {
+		primary.Do("SET", "target", "old", "PX", "1")
+		time.Sleep(3 * time.Millisecond)
+		primary.Expect(":2", store...)
+		replica.catchUp(primary)
+		replica.expectEqual(primary, enginetest.Replayed)
+	}
+}
+
 func TestWaitCountsTheReplicasThatHaveTheWrites(t *testing.T) {
 	primary, _ := startPair(t)
 	tap(t, primary) // it never acknowledges
@@ -100,6 +115,8 @@ func TestAStalledReplicaHoldsUpNothing(t *testing.T) {
 	stalled.Send("PSYNC", "?", "-1")
 	primary.await("slave0", "…state=send_bulk…")
 
+	primary.Do("CONFIG", "SET", "save", "1 1")
+	primary.await("rdb_saves", "1")
 	primary.Expect("+OK", "SAVE")
 	replica := start(t)
 	replica.follow(primary.Port)
@@ -138,10 +155,11 @@ func TestSilentPeersAreGivenUp(t *testing.T) {
 
 func TestShutdownLetsReplicasHaveTheLastWrites(t *testing.T) {
 	primary, replica := startPair(t)
-	primary.Expect("nil", "EVAL", "for i = 1, 200 do redis.call('SET', i, string.rep('x', 100000)) end", "0")
+	replica.Do("CONFIG", "SET", "script-time-limit", "300")
+	replica.Dial(t).Send("EVAL_RO", "while true do end", "0")
+	primary.Expect("nil", "EVAL", "for i = 1, 50 do redis.call('SET', i, string.rep('x', 10000)) end", "0")
 	_ = primary.Server.Close()
-	replica.await("master_link_status", "down")
-	replica.Expect(":200", "DBSIZE")
+	replica.Expect(":50", "DBSIZE")
 }
 
 func TestRedisCLITakesABackup(t *testing.T) {

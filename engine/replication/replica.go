@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/resp"
 )
 
 // replica is a primary's view of one of its replicas, and that session's Feed.
@@ -112,8 +113,19 @@ func (r *replica) hasCursor() bool { return r.state >= receiving && !r.snapshotO
 // lag is the time since the last acknowledgement, in whole seconds.
 func (r *replica) lag() time.Duration { return time.Since(r.ackedAt).Truncate(time.Second) }
 
-func (r *replica) acknowledge(offset, fsynced int64) {
-	r.acked, r.fsynced, r.ackedAt = max(r.acked, offset), max(r.fsynced, fsynced), time.Now()
+// Hear implements engine.Feed. It takes REPLCONF ACK offset [FACK offset], and ignores all else.
+func (r *replica) Hear(args [][]byte) {
+	if len(args) < 3 || !engine.Is(args[0], "replconf") || !engine.Is(args[1], "ack") {
+		return
+	}
+	if offset, ok := resp.ParseInt(args[2]); ok {
+		r.acked, r.ackedAt = max(r.acked, offset), time.Now()
+	}
+	if len(args) > 4 && engine.Is(args[3], "fack") {
+		if offset, ok := resp.ParseInt(args[4]); ok {
+			r.fsynced = max(r.fsynced, offset)
+		}
+	}
 	if r.state == loading {
 		r.enter(online)
 		r.manager.engine.Logger.Info("a replica has loaded its snapshot", "replica", r)

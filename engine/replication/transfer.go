@@ -1,8 +1,8 @@
 package replication
 
 import (
-	"errors"
 	"iter"
+	"slices"
 	"strconv"
 	"time"
 
@@ -16,8 +16,8 @@ const auxDB = "repl-stream-db"
 
 // transfer is one snapshot on its way to the replicas that were waiting when it began.
 //
-// It is made as fast as the fastest of them takes it. If anything else needs a snapshot
-// meanwhile it is finished at once, and the rest waits in memory.
+// It is made as fast as the fastest of them takes it, unless that would hold up the server.
+// It is then finished at once, and the rest waits in memory, under the output limit.
 type transfer struct {
 	manager  *Manager
 	mark     string
@@ -27,7 +27,8 @@ type transfer struct {
 
 var _ persist.Recipient = (*transfer)(nil)
 
-var errNoTaker = errors.New("no replica is left to take it")
+// lead is how far a snapshot is made ahead of its reader.
+const lead = 4 << 20
 
 // fullSync sends a replica the next snapshot.
 func (m *Manager) fullSync(r *replica) {
@@ -71,9 +72,10 @@ func (t *transfer) Begin() []rdb.Aux {
 		}
 	}
 	db := m.history.db
-	if m.history.unsure = true; m.link != nil && m.link.following != nil {
+	if m.link != nil && m.link.following != nil {
 		db = m.link.following.session.DB.Index()
 	}
+	m.history.unsure = true
 	return []rdb.Aux{{Name: auxDB, Value: strconv.Itoa(db)}}
 }
 
@@ -103,7 +105,8 @@ func (t *transfer) Write(data []byte) (int, error) {
 	for {
 		var taken bool
 		var err error
-		if t.manager.engine.Locked(func() { taken, err = t.offer(data) }); err != nil {
+		t.manager.engine.Locked(func() { taken, err = t.offer(data) })
+		if err != nil {
 			return 0, err
 		}
 		if taken {
@@ -114,23 +117,26 @@ func (t *transfer) Write(data []byte) (int, error) {
 }
 
 func (t *transfer) offer(data []byte) (taken bool, err error) {
-	const lead = 4 << 20
-	err = errNoTaker
-	for r := range t.takers() {
-		taken, err = taken || r.Due() < lead || t.manager.persistence.Awaited(), nil
-		r.session.Wake()
+	m, takers := t.manager, slices.Collect(t.takers())
+	if len(takers) == 0 {
+		return false, persist.ErrCancelled
 	}
-	if taken {
-		t.file.append(data)
+	ready := slices.ContainsFunc(takers, func(r *replica) bool { return r.Due() < lead })
+	moving := slices.ContainsFunc(takers, func(r *replica) bool { return time.Since(r.progressAt) < heartbeat })
+	if !ready && !m.persistence.Awaited() && (moving || !m.persistence.Wanted()) {
+		return false, nil
 	}
-	return taken, err
+	t.file.append(data)
+	m.spread()
+	return true, nil
 }
 
 // End implements persist.Recipient.
 func (t *transfer) End(err error) {
 	t.complete = true
 	for r := range t.takers() {
-		switch r.session.Wake(); {
+		r.session.Wake()
+		switch {
 		case err != nil:
 			r.session.Drop()
 		case !r.readsMarked:
@@ -146,13 +152,15 @@ func (t *transfer) took(r *replica, out []byte) []byte {
 	for other := range t.takers() {
 		slowest = min(slowest, other.taken)
 	}
-	if t.file.trim(slowest); !t.complete || r.taken < t.file.end {
+	t.file.trim(slowest)
+	if !t.complete || r.taken < t.file.end {
 		return out
 	}
 	if r.readsMarked {
 		out = append(out, t.mark...)
 	}
-	switch r.transfer = nil; {
+	r.transfer = nil
+	switch {
 	case r.snapshotOnly:
 		r.session.CloseAfterReply()
 	case r.readsMarked:

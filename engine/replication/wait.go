@@ -74,10 +74,7 @@ func (m *Manager) block(c *engine.Call, satisfied func() bool, reply func(resp.W
 		reply(c.Reply)
 		return nil
 	}
-	if m.history.kept && m.askedAt != m.offset() {
-		m.send(getAck)
-		m.askedAt = m.offset()
-	}
+	m.askForAcks()
 	w := &waiter{c.Session, satisfied}
 	m.waiters[w] = struct{}{}
 	return c.Block(engine.Wait{

@@ -263,6 +263,7 @@ func (r *request) store(c *engine.Call, elements [][]byte, unrepeatable bool) er
 		}
 	}
 	if unrepeatable && len(values) > 0 {
+		c.DB.Peek(r.target)
 		c.Substitute("DEL").Arg(r.target)
 		for batch := range slices.Chunk(values, collection.RecordBatch) {
 			c.Substitute("RPUSH").Arg(r.target).Args(batch)

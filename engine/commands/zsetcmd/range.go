@@ -131,6 +131,7 @@ func zrangestore(c *engine.Call) error {
 		if s.n == 0 {
 			first = s.zset.Len()
 		}
+		c.DB.Peek(c.Args[1])
 		c.Substitute("ZRANGESTORE").Args(c.Args[1:3]).Int(int64(first)).Int(int64(first + s.n - 1))
 	}
 	members := make([]store.Scored, 0, s.n)
