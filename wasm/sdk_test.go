@@ -75,6 +75,10 @@ func TestSDKs(t *testing.T) {
 func TestGoRuntime(t *testing.T) {
 	server, conn := serve(t, enginetest.Options{}, "go")
 	server.Play(t, "testdata/go.txt")
+	for _, filler := range []int{0, 118, 119, 120, 500} { // around the most that need no copying
+		want := fmt.Sprintf(`[["1" "-2" "0.5" "value" "k"] "last" :%d]`, 8+filler)
+		conn.Expect(want, "FCALL", "go_arguments", "1", "list", strconv.Itoa(filler))
+	}
 	// Only whole blocks are allocated, each of which serves many commands.
 	if n, err := strconv.Atoi(conn.Do("FCALL", "go_allocations", "1", "hash").Text); err != nil || n > 20 {
 		t.Errorf("2,000 commands made %d allocations: %v", n, err)

@@ -1,9 +1,6 @@
 package tenon
 
-import (
-	"time"
-	"unsafe"
-)
+import "unsafe"
 
 // kindReference is a string in a request that is given by its address and length.
 const kindReference Kind = '&'
@@ -22,38 +19,44 @@ func (c *Call) do(command string, args []any) (Value, error) {
 		return c.doByCopying(command, args)
 	}
 	putReference(0, command)
-	for rest := args; len(rest) > 0; n++ {
-		arg := rest[0]
-		if rest = rest[1:]; n == len(words) {
+	for i, list := 0, args; i < len(list); i++ {
+		if n >= len(words) {
 			return c.doByCopying(command, args)
 		}
-		to := unsafe.Pointer(&words[n])
-		if key, ok := arg.(Key); ok { // each test is one comparison, where a switch would read the type
-			putReference(n, string(key))
-		} else if text, ok := arg.(string); ok {
-			putReference(n, text)
-		} else if i, ok := arg.(int64); ok {
-			putWord(to, KindInt, uint64(i))
-		} else if f, ok := arg.(float64); ok {
-			putWord(to, KindFloat, *(*uint64)(unsafe.Pointer(&f)))
-		} else if i, ok := arg.(int); ok {
-			putWord(to, KindInt, uint64(i))
-		} else if list, ok := arg.([]any); ok && len(rest) == 0 {
-			rest, n = list, n-1
-		} else if texts, ok := textsOf(arg); ok && n+len(texts) <= len(words) {
-			for i, text := range texts {
-				putReference(n+i, text)
+		switch arg := list[i].(type) {
+		case Key:
+			putReference(n, string(arg))
+		case string:
+			putReference(n, arg)
+		case []byte:
+			putReference(n, unsafe.String(unsafe.SliceData(arg), len(arg)))
+		case int:
+			put(n, KindInt, uint64(arg))
+		case int64:
+			put(n, KindInt, uint64(arg))
+		case float64:
+			put(n, KindFloat, *(*uint64)(unsafe.Pointer(&arg)))
+		case []string:
+			n = putReferences(n, arg) - 1
+		case []Key:
+			n = putReferences(n, *(*[]string)(unsafe.Pointer(&arg))) - 1
+		case Value:
+			if arg.raw == "" || Kind(arg.raw[0]) != KindString {
+				return c.doByCopying(command, args)
 			}
-			n += len(texts) - 1
-		} else if bytes, ok := arg.([]byte); ok {
-			putReference(n, unsafe.String(unsafe.SliceData(bytes), len(bytes)))
-		} else if v, ok := arg.(Value); ok && v.raw != "" && Kind(v.raw[0]) == KindString {
-			putReference(n, v.raw[headerSize:])
-		} else if d, ok := arg.(time.Duration); ok && d%time.Millisecond == 0 {
-			putWord(to, KindInt, uint64(d/time.Millisecond))
-		} else {
+			putReference(n, arg.raw[headerSize:])
+		case []any:
+			if i < len(list)-1 {
+				return c.doByCopying(command, args)
+			}
+			list, i, n = arg, -1, n-1
+		default:
 			return c.doByCopying(command, args)
 		}
+		n++
+	}
+	if n > len(words) {
+		return c.doByCopying(command, args)
 	}
 	length := hostCommand(&words[0][0], uint32(n*wordSize), g.next(), g.room())
 	if length <= g.room() {
@@ -66,16 +69,21 @@ func (c *Call) do(command string, args []any) (Value, error) {
 }
 
 //go:nosplit
-func putReference(n int, text string) {
-	address := uint64(uintptr(unsafe.Pointer(unsafe.StringData(text))))
-	putWord(unsafe.Pointer(&words[n]), kindReference, address|uint64(len(text))<<32)
-}
+func put(n int, kind Kind, bits uint64) { putWord(unsafe.Pointer(&words[n]), kind, bits) }
 
 //go:nosplit
-func textsOf(arg any) ([]string, bool) {
-	if keys, ok := arg.([]Key); ok {
-		return *(*[]string)(unsafe.Pointer(&keys)), true
+func putReference(n int, text string) {
+	put(n, kindReference, uint64(uintptr(unsafe.Pointer(unsafe.StringData(text))))|uint64(len(text))<<32)
+}
+
+// putReferences returns the next n. It puts nothing if that is too high.
+//
+//go:nosplit
+func putReferences(n int, texts []string) int {
+	if n+len(texts) <= len(words) {
+		for i, text := range texts {
+			putReference(n+i, text)
+		}
 	}
-	texts, ok := arg.([]string)
-	return texts, ok
+	return n + len(texts)
 }

@@ -18,13 +18,12 @@ type Key string
 
 // inputPlan says how to fill an input struct. It is made once, by reflection,
 // so that a call needs none for the usual fields.
-type inputPlan struct {
-	lists [2]fieldList // the keys, and the arguments
-}
+type inputPlan struct{ keys, args fieldList }
 
 type fieldList struct {
-	noun   string
-	fields []field
+	noun     string
+	fields   []field
+	required int // how many of them
 }
 
 type field struct {
@@ -51,7 +50,7 @@ const (
 type parser func(to unsafe.Pointer, text string) error
 
 func planInput(t reflect.Type) (*inputPlan, error) {
-	plan := &inputPlan{lists: [...]fieldList{{noun: "key"}, {noun: "argument"}}}
+	plan := &inputPlan{keys: fieldList{noun: "key"}, args: fieldList{noun: "argument"}}
 	if t.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("its input is %v, and must be a struct with a field for each key and argument", t)
 	}
@@ -68,15 +67,17 @@ func planInput(t reflect.Type) (*inputPlan, error) {
 			return nil, fmt.Errorf("input field %s has type %v, which an argument cannot be", declared.Name, declared.Type)
 		}
 		f.isText, f.size, f.allocate = element.Kind() == reflect.String && !unmarshals(element), element.Size(), allocatorFor(element)
-		list := &plan.lists[1]
+		list := &plan.args
 		if element == reflect.TypeFor[Key]() {
-			list = &plan.lists[0]
+			list = &plan.keys
 		}
 		if n := len(list.fields); n > 0 && (list.fields[n-1].arity == remaining || list.fields[n-1].arity > f.arity) {
 			return nil, fmt.Errorf("input field %s cannot follow '%s': required fields come first, then pointers, then one slice",
 				declared.Name, list.fields[n-1].name)
 		}
-		list.fields = append(list.fields, f)
+		if list.fields = append(list.fields, f); f.arity == required {
+			list.required++
+		}
 	}
 	return plan, nil
 }
@@ -111,51 +112,65 @@ func fieldName(f reflect.StructField) string {
 
 // fill reads a call's input, which is an array of keys and then one of arguments.
 func (p *inputPlan) fill(in unsafe.Pointer, input Value) error {
-	rest := input.raw
-	for list := range p.lists {
-		l, given := &p.lists[list], length(rest)
-		left := given
-		rest = rest[headerSize:]
-		for i := range l.fields {
-			f := &l.fields[i]
-			to, count := unsafe.Add(in, f.offset), 1
-			if left == 0 || f.arity != required {
-				if f.arity == required {
-					return fmt.Errorf("%s '%s' is missing", l.noun, f.name)
-				}
-				to, count = f.makeRoom(to, left)
-			}
-			for n := range uintptr(count) {
-				end := headerSize + length(rest)
-				if element, text := unsafe.Add(to, n*f.size), rest[headerSize:end]; f.isText {
-					*(*string)(element) = text
-				} else if err := f.parse(element, text); err != nil {
-					return fmt.Errorf("%s '%s' %w", l.noun, f.name, err)
-				}
-				rest = rest[end:]
-			}
-			left -= count
-		}
-		if left > 0 {
-			return fmt.Errorf("too many %ss: it takes %d, and got %d", l.noun, given-left, given)
-		}
+	rest, err := p.keys.fill(in, input.raw)
+	if err == nil {
+		_, err = p.args.fill(in, rest)
 	}
-	return nil
+	return err
 }
 
-// makeRoom points a pointer or slice field at as many new elements as it takes of those left.
-func (f *field) makeRoom(at unsafe.Pointer, left int) (elements unsafe.Pointer, count int) {
-	switch {
-	case left == 0:
-		return nil, 0
-	case f.arity == optional:
-		elements = f.allocate(1)
-		*(*unsafe.Pointer)(at) = elements
-		return elements, 1
+func (l *fieldList) fill(in unsafe.Pointer, raw string) (rest string, err error) {
+	given := length(raw)
+	rest = raw[headerSize:]
+	for i := range min(given, l.required) {
+		f, end := &l.fields[i], headerSize+length(rest)
+		if to, text := unsafe.Add(in, f.offset), rest[headerSize:end]; f.isText {
+			*(*string)(to) = text
+		} else if err := f.parse(to, text); err != nil {
+			return "", l.invalid(f, err)
+		}
+		rest = rest[end:]
 	}
-	elements = f.allocate(left)
-	*(*[]byte)(at) = unsafe.Slice((*byte)(elements), left) // every slice has the same header
-	return elements, left
+	if given != l.required {
+		return l.fillOthers(in, rest, given)
+	}
+	return rest, nil
+}
+
+// fillOthers goes on after the required fields.
+func (l *fieldList) fillOthers(in unsafe.Pointer, rest string, given int) (string, error) {
+	if given < l.required {
+		return "", fmt.Errorf("%s '%s' is missing", l.noun, l.fields[given].name)
+	}
+	left := given - l.required
+	for i := l.required; i < len(l.fields) && left > 0; i++ {
+		f, count := &l.fields[i], 1
+		if f.arity == remaining {
+			count = left
+		}
+		elements := f.allocate(count)
+		if to := unsafe.Add(in, f.offset); f.arity == remaining {
+			*(*[]byte)(to) = unsafe.Slice((*byte)(elements), count) // every slice has the same header
+		} else {
+			*(*unsafe.Pointer)(to) = elements
+		}
+		for n := range uintptr(count) {
+			end := headerSize + length(rest)
+			if err := f.parse(unsafe.Add(elements, n*f.size), rest[headerSize:end]); err != nil {
+				return "", l.invalid(f, err)
+			}
+			rest = rest[end:]
+		}
+		left -= count
+	}
+	if left > 0 {
+		return "", fmt.Errorf("too many %ss: it takes %d, and got %d", l.noun, given-left, given)
+	}
+	return rest, nil
+}
+
+func (l *fieldList) invalid(f *field, err error) error {
+	return fmt.Errorf("%s '%s' %w", l.noun, f.name, err)
 }
 
 func unmarshals(t reflect.Type) bool {

@@ -1,5 +1,4 @@
 use std::fmt;
-use std::str;
 use std::time::Duration;
 
 use crate::number::{parse, parse_float, parse_integer};
@@ -89,8 +88,8 @@ macro_rules! from_arg {
 from_arg! {
     &'a [u8], "bytes", |arg| Some(arg);
     Vec<u8>, "bytes", |arg| Some(arg.to_vec());
-    &'a str, "UTF-8 text", |arg| str::from_utf8(arg).ok();
-    String, "UTF-8 text", |arg| parse(arg);
+    &'a str, "UTF-8 text", |arg| wire::utf8(arg);
+    String, "UTF-8 text", |arg| wire::utf8(arg).map(str::to_owned);
     f32, "a number", |arg| parse(arg).filter(|n: &f32| !n.is_nan());
     f64, "a number", |arg| parse_float(arg).filter(|n| !n.is_nan());
     Duration, "a number of milliseconds", |arg| parse_integer(arg).map(Duration::from_millis);

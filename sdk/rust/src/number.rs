@@ -1,7 +1,7 @@
 //! Most numbers in Redis are a few plain digits. Compiled to WebAssembly, checking those for UTF-8
 //! and running std's general parsers takes longer than a command does.
 
-use std::str::{self, FromStr};
+use std::str::FromStr;
 
 /// How many digits an `f64` always holds exactly.
 const EXACT_DIGITS: usize = 15;
@@ -44,7 +44,7 @@ fn plain_digits(text: &[u8]) -> Option<u64> {
 
 #[inline(never)]
 pub fn parse<T: FromStr>(text: &[u8]) -> Option<T> {
-    str::from_utf8(text).ok()?.parse().ok()
+    crate::wire::utf8(text)?.parse().ok()
 }
 
 #[test]

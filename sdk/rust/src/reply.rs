@@ -1,6 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
-use std::str;
 
 use crate::number::{parse_float, parse_integer};
 use crate::wire::{self, for_each_integer, for_each_tuple};
@@ -63,7 +62,7 @@ impl<'a> Reply<'a> {
 
     /// The text of a string that is UTF-8.
     pub fn as_str(self) -> Result<&'a str> {
-        str::from_utf8(self.as_bytes()?).map_err(|_| self.is_not("UTF-8: read it as bytes"))
+        wire::utf8(self.as_bytes()?).ok_or_else(|| self.is_not("UTF-8: read it as bytes"))
     }
 
     /// The elements of an array or set, or a map's keys and values in turn.

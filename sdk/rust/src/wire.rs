@@ -15,6 +15,8 @@ pub const SET: u8 = b'~';
 
 /// A tag and a length.
 pub const HEADER: usize = 5;
+/// A tag and a number.
+const WORD: usize = 9;
 /// A verbatim string's format and colon.
 pub const FORMAT: usize = 4;
 
@@ -74,6 +76,16 @@ pub fn word(value: &[u8]) -> [u8; 8] {
     *value[1..].first_chunk().expect("a number has 8 bytes")
 }
 
+/// `str::from_utf8`, which is slow to start on the short ASCII that most strings are.
+#[inline]
+pub fn utf8(bytes: &[u8]) -> Option<&str> {
+    if bytes.is_ascii() {
+        // SAFETY: ASCII is UTF-8.
+        return Some(unsafe { std::str::from_utf8_unchecked(bytes) });
+    }
+    std::str::from_utf8(bytes).ok()
+}
+
 /// How many values follow a value's header as its contents.
 #[inline(always)]
 pub fn children(value: &[u8]) -> usize {
@@ -89,6 +101,7 @@ pub fn children(value: &[u8]) -> usize {
 pub fn split(values: &[u8]) -> (&[u8], &[u8]) {
     match values[0] {
         BULK => values.split_at(HEADER + length(values)),
+        INT | DOUBLE => values.split_at(WORD),
         _ => split_any(values),
     }
 }
@@ -101,7 +114,7 @@ fn split_any(values: &[u8]) -> (&[u8], &[u8]) {
         end += match value[0] {
             NULL => 1,
             BOOL => 2,
-            INT | DOUBLE => 9,
+            INT | DOUBLE => WORD,
             ARRAY | SET | MAP => HEADER,
             _ => HEADER + length(value),
         };

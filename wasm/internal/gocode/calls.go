@@ -27,8 +27,8 @@ func (o *Optimizer) callee(index int64) callee {
 	if known || index >= int64(len(o.functions)) || len(o.functions[index].Body) > smallCallee {
 		return c
 	}
-	if b, ok := o.decode(o.functions[index].Body); ok {
-		if f := o.parse(b, false); f != nil {
+	if b, ok := o.decode(o.functions[index].Body, new(arena)); ok {
+		if f := o.parse(b); f != nil {
 			c = callee{throws: !slices.ContainsFunc(f.segments, (*segment).returns), inlined: f.inlined()}
 		}
 	}
@@ -78,7 +78,7 @@ func (p *parser) store(n, address int64) *expr {
 
 func (p *parser) callDirectly(index, returnAddress int64) {
 	var c callee
-	if p.looksAtCallees {
+	if p.memory == &p.arena { // and so not itself parsed as a callee
 		c = p.callee(index)
 	}
 	switch {

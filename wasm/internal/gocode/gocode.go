@@ -64,6 +64,7 @@ type Optimizer struct {
 	// would load from memory. Go also sets that to preempt, but not on one thread.
 	guard   int64
 	callees map[int64]callee
+	arena   arena
 }
 
 // New returns an Optimizer of functions, of which the first are imports. The module
@@ -76,11 +77,12 @@ func New(functions []Function, imports int, spare uint32) *Optimizer {
 // not follow the conventions, as some of Go's assembly does not, and is hardly changed.
 func (o *Optimizer) Optimize(index int) (body []byte, ok bool) {
 	original := o.functions[index].Body
-	b, ok := o.decode(original)
+	o.arena.reset()
+	b, ok := o.decode(original, &o.arena)
 	if !ok {
 		return original, false
 	}
-	if f := o.parse(b, true); f != nil && f.order() {
+	if f := o.parse(b); f != nil && f.order() {
 		if body = f.write(); len(body) <= maxGrowth*len(original)+smallCallee {
 			return body, true
 		}

@@ -84,7 +84,7 @@ func FuzzOptimize(f *testing.F) {
 		o.functions[last].Body = body
 		delete(o.callees, int64(last))
 		if out, ok := o.Optimize(last); ok {
-			if _, whole := o.decode(out); !whole || len(out) > smallCallee+maxGrowth*len(body) {
+			if _, whole := o.decode(out, new(arena)); !whole || len(out) > smallCallee+maxGrowth*len(body) {
 				t.Errorf("%x became %x", body, out)
 			}
 		}

@@ -2,6 +2,7 @@ package gocode
 
 import (
 	"encoding/binary"
+	"slices"
 
 	bc "github.com/tenon-server/tenon/wasm/internal/bytecode"
 )
@@ -73,6 +74,7 @@ func (in instruction) zeroes() int {
 
 // body is a decoded function.
 type body struct {
+	memory    *arena
 	locals    bc.Vector
 	count     int64 // of those and the parameter
 	hasFloats bool
@@ -81,20 +83,21 @@ type body struct {
 
 // decode reports false for a body with an instruction that Go does not write. It makes
 // the two changes that all functions need.
-func (o *Optimizer) decode(encoded []byte) (b body, ok bool) {
+func (o *Optimizer) decode(encoded []byte, memory *arena) (b body, ok bool) {
 	const longest = 1 << 20 // decoding takes many times a body's size
 	if len(encoded) > longest {
 		return b, false
 	}
 	r := bc.NewReader(encoded)
-	b.count = 1
+	b.memory, b.count = memory, 1
 	for range r.Count() {
 		n, t := r.U32(), r.ValueType()
 		b.locals.Add(append(bc.AppendU32(nil, n), t)...)
 		b.count += int64(n)
 		b.hasFloats = b.hasFloats || t != bc.TypeI32 && t != bc.TypeI64
 	}
-	b.code = make(sequence, 0, len(encoded)*2/3)
+	b.code = slices.Grow(memory.code[:0], len(encoded))
+	memory.code = b.code
 	for r.More() {
 		switch in := readInstruction(r); {
 		case in.op == bc.OpNop: // Go marks inlined calls with them, even inside a pattern

@@ -84,8 +84,6 @@ type parser struct {
 	*Optimizer
 	*function
 	table []*segment // for each resume point; the last is for all higher ones too
-	// looksAtCallees is false for a function that is parsed as a callee itself.
-	looksAtCallees bool
 
 	at     *segment
 	stack  []*expr
@@ -95,11 +93,11 @@ type parser struct {
 }
 
 // parse returns nil for a body of another shape.
-func (o *Optimizer) parse(b body, looksAtCallees bool) *function {
+func (o *Optimizer) parse(b body) *function {
 	if !b.code.startsWith(loadSP...) || b.count < firstRegister || b.count > maxLocals {
 		return nil
 	}
-	p := parser{Optimizer: o, function: &function{body: b}, looksAtCallees: looksAtCallees, budget: maxGrowth*len(b.code) + smallCallee}
+	p := parser{Optimizer: o, function: &function{body: b}, budget: maxGrowth*len(b.code) + smallCallee}
 	code := p.readTable(b.code[len(loadSP):])
 	for i, s := range p.segments {
 		p.at, p.ended, p.sp = s, false, -p.frame
@@ -160,7 +158,8 @@ func (p *parser) jumpTo(target *segment) *segment {
 
 // read takes an instruction or a pattern, and returns its length.
 func (p *parser) read(code sequence) int {
-	switch {
+	switch in := code[0]; {
+	case in.op == bc.OpLocalGet && in != getSP || in.op == bc.OpLocalSet || in.op > bc.OpI32Const || isAccess(in.op): // no pattern's start
 	case code.startsWith(loadSP...): // a stack moves only while its functions are unwound
 		return len(loadSP)
 	case code.startsWith(setSP...):
@@ -239,7 +238,9 @@ func (p *parser) instruction(in instruction) {
 }
 
 func (p *parser) expr(in instruction, args ...*expr) *expr {
-	e := &expr{instruction: in, args: args}
+	e := &p.memory.exprs.take(1)[0]
+	*e = expr{instruction: in, args: p.memory.args.take(len(args))}
+	copy(e.args, args)
 	for _, arg := range args {
 		e.depth = max(e.depth, arg.depth+1)
 	}
@@ -256,12 +257,13 @@ func (p *parser) address(n int64) *expr { return p.expr(with(opFrame, p.sp+n)) }
 
 func (p *parser) push(e *expr) { p.stack = append(p.stack, e) }
 
+// pop returns operands that are valid until the next push.
 func (p *parser) pop(n int) []*expr {
 	for len(p.stack) < n {
 		p.require(false)
 		p.push(p.i32(0))
 	}
-	operands := slices.Clone(p.stack[len(p.stack)-n:])
+	operands := p.stack[len(p.stack)-n:]
 	p.stack = p.stack[:len(p.stack)-n]
 	return operands
 }

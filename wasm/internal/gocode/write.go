@@ -44,7 +44,7 @@ type probe struct {
 
 // write returns the function's new body.
 func (f *function) write() []byte {
-	w := writer{function: f, out: make(sequence, 0, len(f.code)+len(f.code)/2)}
+	w := writer{function: f, out: f.memory.out[:0]}
 	w.write(with(bc.OpGlobalGet, globalSP))
 	if f.frame > 0 && slices.ContainsFunc(f.segments, func(s *segment) bool { return len(s.resumes) > 0 }) {
 		w.write(with(bc.OpI32Const, belowFrame), with(bc.OpI32Const, belowFrame+f.frame), getResume, op(bc.OpSelect))
@@ -61,7 +61,8 @@ func (f *function) write() []byte {
 	locals := f.locals.Clone()
 	locals.Add(temporaries, bc.TypeI64)
 	locals.Add(byte(w.registers()+int64(len(w.slots))), bc.TypeI32)
-	return w.out.encode(locals.Encode())
+	f.memory.out = w.out
+	return w.out.encode(slices.Grow(locals.Encode(), 2*len(w.out)))
 }
 
 func (w *writer) write(code ...instruction) { w.out = append(w.out, code...) }

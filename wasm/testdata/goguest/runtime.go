@@ -22,6 +22,7 @@ func init() {
 	tenon.Register("go_use_old_call", useOldCall)
 	tenon.Register("go_allocations", allocations)
 	tenon.Register("go_exercise", func(c *tenon.Call, in keyed) (string, error) { return exercise(c, in.Key) })
+	tenon.Register("go_arguments", arguments)
 	tenon.Register("go_print", func(*tenon.Call, none) (int, error) { return fmt.Print("one\ntwo") })
 }
 
@@ -86,6 +87,34 @@ func allocations(c *tenon.Call, in keyed) (uint64, error) {
 	}
 	runtime.ReadMemStats(&after)
 	return after.Mallocs - before.Mallocs, nil
+}
+
+// arguments pushes each kind that is sent by reference, from a stack that is about to
+// move, and returns the list's ends and length.
+func arguments(c *tenon.Call, in struct {
+	Key    tenon.Key
+	Filler int
+}) ([]any, error) {
+	local := [...]byte{'s', 't', 'a', 'c', 'k'}
+	pong, _ := c.Do("ECHO", "value")
+	var push func(depth int) error
+	push = func(depth int) error {
+		if depth > 0 {
+			return push(depth - 1)
+		}
+		joined := string(in.Key) + "!"
+		_, err := c.RPush(in.Key, joined, local[:], 1, int64(-2), 0.5, pong, []tenon.Key{"k"}, make([]string, in.Filler), []any{"last"})
+		return err
+	}
+	for depth := range 200 {
+		_, _ = c.Del(in.Key)
+		err := push(depth)
+		if first, _ := c.LRange(in.Key, 0, 1); err != nil || !slices.Equal(first, []string{string(in.Key) + "!", "stack"}) {
+			return nil, fmt.Errorf("at depth %d: %q, %w", depth, first, err)
+		}
+	}
+	all, err := c.LRange(in.Key, 0, -1)
+	return []any{all[2:7], all[len(all)-1], len(all)}, err
 }
 
 // exercise resumes functions in each way that Go can: after a blocked channel, a
