@@ -126,6 +126,8 @@ func (h *host) Held() int {
 	return e.Store.Held() + e.effects.heldSince(h.frames[0].effects) + len(e.current.out.Bytes) - h.replyStart
 }
 
+func (h *host) Time() time.Time { return time.Unix(0, h.engine.effects.began) }
+
 func (h *host) Elapsed() time.Duration { return h.engine.clock.now - h.began }
 
 func (h *host) Tick() { h.engine.clock.tick() }

@@ -86,6 +86,9 @@ func (c *Call) Permits(args [][]byte) (bool, error) { return c.chain.host.Permit
 // Replicate chooses whether the call's next writes are for replicas too.
 func (c *Call) Replicate(on bool) { c.chain.host.Replicate(on) }
 
+// Time returns the time that the TIME command gives, and that keys expire by.
+func (c *Call) Time() time.Time { return c.chain.host.Time() }
+
 // Poll lets the server answer other clients and enforces the limits. A runtime
 // calls it about every 100 µs of work, whatever the work is. An error means that
 // the call is stopped.

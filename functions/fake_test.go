@@ -22,6 +22,7 @@ func (h *fakeHost) End(keep bool)                { h.ends = append(h.ends, keep)
 func (*fakeHost) Permits([][]byte) (bool, error) { return true, nil }
 func (*fakeHost) Replicate(bool)                 {}
 func (h *fakeHost) Held() int                    { return h.held }
+func (*fakeHost) Time() time.Time                { return time.Time{} }
 func (h *fakeHost) Elapsed() time.Duration       { return time.Duration(h.readings) * time.Microsecond }
 func (h *fakeHost) Tick()                        { h.readings++ }
 func (*fakeHost) Yield()                         {}

@@ -28,6 +28,8 @@ type Host interface {
 	// Held returns the bytes that the open calls have added to the engine: undo
 	// records, held-back effects and the reply.
 	Held() int
+	// Time returns the time of the outermost call, which stands still during it.
+	Time() time.Time
 	// Elapsed returns the time since the outermost call began, by the engine's
 	// last reading of the clock. Tick takes a reading, and so does Exec, but
 	// for most of the commands that take constant time.

@@ -150,6 +150,7 @@ func (*loadHost) End(bool)                       {}
 func (*loadHost) Permits([][]byte) (bool, error) { return false, errLoading }
 func (*loadHost) Replicate(bool)                 {}
 func (*loadHost) Held() int                      { return 0 }
+func (h *loadHost) Time() time.Time              { return h.began }
 func (h *loadHost) Elapsed() time.Duration       { return h.elapsed }
 func (h *loadHost) Tick()                        { h.elapsed = time.Since(h.began) }
 func (h *loadHost) Exec([][]byte, resp.Writer) error {

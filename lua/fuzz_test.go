@@ -38,6 +38,7 @@ func (h *bareHost) Exec([][]byte, resp.Writer) error {
 
 func (h *bareHost) End(bool)                       { h.Tick() }
 func (h *bareHost) Permits([][]byte) (bool, error) { return true, nil }
+func (h *bareHost) Time() time.Time                { return time.Time{} }
 func (h *bareHost) Replicate(bool)                 {}
 func (h *bareHost) Held() int                      { return len(h.reply.Bytes) }
 func (h *bareHost) Elapsed() time.Duration         { return h.polled - h.began }

@@ -34,6 +34,7 @@ func provideABI(ctx context.Context, engine wazero.Runtime) error {
 	define("panic", (*instance).panicked, 2)
 	define("retire", (*instance).retire, 0)
 	define("now", (*instance).now, 0, api.ValueTypeI64)
+	define("time", (*instance).time, 0, api.ValueTypeI64)
 	define("random", (*instance).random, 2)
 	_, err := builder.Instantiate(ctx)
 	return err
@@ -96,6 +97,9 @@ func (in *instance) retire([]uint64) { in.spent = true }
 
 // now() returns nanoseconds since 1970.
 func (in *instance) now(stack []uint64) { stack[0] = uint64(time.Now().UnixNano()) }
+
+// time() is now() as it was when the top-level command began.
+func (in *instance) time(stack []uint64) { stack[0] = uint64(in.call.Time().UnixNano()) }
 
 // random(address, length)
 func (in *instance) random(stack []uint64) { in.fillRandom(in.view(stack[0], stack[1])) }

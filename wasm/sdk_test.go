@@ -148,6 +148,9 @@ func TestClockRandomnessAndLog(t *testing.T) {
 			if now, _ := strconv.ParseInt(world[0], 10, 64); now < before || now > time.Now().UnixMilli()+1 || seen[world[1]] {
 				t.Errorf("at %d, got %v after %v", before, world, seen)
 			}
+			if began, _ := strconv.ParseInt(world[2], 10, 64); began < before-1 || began > time.Now().UnixMilli()+1 {
+				t.Errorf("at %d, the call's time is %d", before, began)
+			}
 			seen[world[1]] = true
 			if language == "go" {
 				conn.Expect(":7", "FCALL", "go_print", "0")

@@ -33,8 +33,9 @@ func asArray(v Value, err error) ([]Value, error)    { return v.Array(), err }
 func asStrings(v Value, err error) ([]string, error) { return v.Strings(), err }
 func asError(_ Value, err error) error               { return err }
 
-// Time returns the server's clock, as time.Now does more slowly. It has no monotonic reading.
-func (c *Call) Time() time.Time { return now() }
+// Time returns the server's time as the TIME command gives it: it stands still during a
+// call, and keys expire by it. It is quicker than time.Now, which goes on.
+func (c *Call) Time() time.Time { return c.time() }
 
 // Publish sends a message once the call's writes are kept, and returns how many
 // subscribers the channel has.

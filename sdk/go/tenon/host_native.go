@@ -66,7 +66,13 @@ func (h *host) command(request []byte) Value {
 	return reply
 }
 
-func now() time.Time { return time.Now().Round(0) }
+func (c *Call) time() time.Time {
+	parts, err := asArray(c.Do("TIME"))
+	if err != nil {
+		return time.Now()
+	}
+	return time.Unix(parts[0].IntOr(0), parts[1].IntOr(0)*int64(time.Microsecond))
+}
 
 func (h *host) log(level Level, line string) { h.send(frameLog, int32(level), []byte(line)) }
 func (h *host) panicked(message string)      { h.send(framePanic, 0, []byte(message)) }

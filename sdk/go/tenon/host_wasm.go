@@ -22,8 +22,8 @@ func hostLog(level Level, line string)
 //go:noescape
 func hostPanic(message string)
 
-//go:wasmimport tenon_v1 now
-func hostNow() int64
+//go:wasmimport tenon_v1 time
+func hostTime() int64
 
 //go:wasmimport tenon_v1 retire
 func hostRetire()
@@ -115,7 +115,7 @@ func (h *host) take(length uint32) Value {
 	return message
 }
 
-func now() time.Time { return time.Unix(0, hostNow()) }
+func (*Call) time() time.Time { return time.Unix(0, hostTime()) }
 
 func (*host) log(level Level, line string) { hostLog(level, line) }
 func (*host) panicked(message string)      { hostPanic(message) }

@@ -213,20 +213,21 @@ func appendAny(out []byte, value any, depth int) ([]byte, error) {
 }
 
 func sequenceEncoder(t reflect.Type) (encoder, error) {
-	kind, perEntry := KindArray, 1
+	kind := KindArray
 	switch {
 	case isBytes(t):
 		kind = KindString
 	case t == reflect.TypeFor[Set]():
 		kind = KindSet
 	case t == reflect.TypeFor[Map]():
-		kind, perEntry = KindMap, 2
+		kind = KindMap
 	}
 	fixed, stride := -1, t.Elem().Size()
 	if t.Kind() == reflect.Array {
 		fixed = t.Len()
 	}
 	element, err := findEncoder(t.Elem())
+	ofInts, ofStrings := t.Elem() == reflect.TypeFor[int64](), t.Elem() == reflect.TypeFor[string]()
 	return func(out []byte, from unsafe.Pointer, depth int) (_ []byte, err error) {
 		n := fixed
 		if n < 0 {
@@ -238,12 +239,26 @@ func sequenceEncoder(t reflect.Type) (encoder, error) {
 			return appendText(out, kind, unsafe.Slice((*byte)(from), n)), nil
 		case depth > maxNesting:
 			return out, errTooDeep
-		case n%perEntry != 0:
+		case kind == KindMap && n%2 != 0:
 			return out, errors.New("a tenon.Map has a key with no value")
 		}
-		out = appendHeader(out, kind, n/perEntry)
-		for i := 0; i < n && err == nil; i++ {
-			out, err = (*element)(out, unsafe.Add(from, uintptr(i)*stride), depth+1)
+		entries := n
+		if kind == KindMap {
+			entries /= 2
+		}
+		switch out = appendHeader(out, kind, entries); {
+		case ofInts: // the usual elements need no call each
+			for _, number := range unsafe.Slice((*int64)(from), n) {
+				out = appendInt(out, number)
+			}
+		case ofStrings:
+			for _, text := range unsafe.Slice((*string)(from), n) {
+				out = appendString(out, text)
+			}
+		default:
+			for i := 0; i < n && err == nil; i++ {
+				out, err = (*element)(out, unsafe.Add(from, uintptr(i)*stride), depth+1)
+			}
 		}
 		return out, err
 	}, err

@@ -106,13 +106,14 @@ impl Call {
 
     /// The real time. `SystemTime::now` has no clock to read in WebAssembly.
     pub fn now(&self) -> SystemTime {
-        SystemTime::UNIX_EPOCH + self.time()
+        self.host.now()
     }
 
-    /// The same, as the time since 1970.
+    /// The time since 1970 as the TIME command gives it: it stands still during a call, and keys
+    /// expire by it.
     #[inline]
     pub fn time(&self) -> Duration {
-        self.host.time()
+        Host::time(self)
     }
 
     /// Fills `bytes` from the system's secure source of randomness.

@@ -69,6 +69,7 @@ const (
 	OpFirstAccess   = 0x28 // i32.load
 	OpI32Load       = 0x28
 	OpI64Load       = 0x29
+	OpI32Load8S     = 0x2c
 	OpI32Load8U     = 0x2d
 	OpI32Load16U    = 0x2f
 	OpI64Load8U     = 0x31
@@ -95,13 +96,18 @@ const (
 	OpI64Eqz        = 0x50
 	OpI64Eq         = 0x51
 	OpI64Ne         = 0x52
+	OpI64LeU        = 0x58
+	OpI64GeU        = 0x5a
 	OpI32Add        = 0x6a
 	OpI32Sub        = 0x6b
 	OpI32Or         = 0x72
 	OpI32ShrU       = 0x76
+	OpI64Ctz        = 0x7a
 	OpI64Add        = 0x7c
+	OpI64Sub        = 0x7d
 	OpI64DivS       = 0x7f
 	OpI64And        = 0x83
+	OpI64Xor        = 0x85
 	OpI64ShrU       = 0x88
 	OpI32WrapI64    = 0xa7
 	OpI64ExtendI32U = 0xad

@@ -1,7 +1,6 @@
 package gocode
 
 import (
-	"bytes"
 	"slices"
 
 	bc "github.com/tenon-server/tenon/wasm/internal/bytecode"
@@ -139,9 +138,6 @@ func (p *parser) throwIf(condition *expr, index, returnAddress int64) {
 	p.add(p.expr(op(opUnless), append([]*expr{negation(condition)}, p.throw(index, returnAddress)...)...))
 }
 
-// divide starts runtime.wasmDiv, which is a division but for one pair of operands.
-var divide = bc.AppendSigned([]byte{0, bc.OpLocalGet, 0, bc.OpI64Const}, -1<<63)
-
 // callRaw adds a call that passes values as WebAssembly does, and so cannot be resumed.
 func (p *parser) callRaw(in instruction) {
 	if in.n >= int64(len(p.functions)) || p.functions[in.n].Results > 1 {
@@ -151,7 +147,7 @@ func (p *parser) callRaw(in instruction) {
 	called := p.functions[in.n]
 	args := p.pop(called.Params)
 	switch {
-	case called.Params == 2 && bytes.HasPrefix(called.Body, divide) && args[1].op == bc.OpI64Const && args[1].n != -1:
+	case called.is(divide, 2) && args[1].op == bc.OpI64Const && args[1].n != -1:
 		in = op(bc.OpI64DivS)
 	case called.Body != nil:
 		args = append(args, p.expr(with(opSetSP, p.sp)))

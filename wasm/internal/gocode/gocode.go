@@ -87,7 +87,8 @@ func (o *Optimizer) Optimize(index int) (body []byte, ok bool) {
 			return body, true
 		}
 	}
-	return b.code.encode(b.locals.Encode()), false
+	code, ok := o.functions[index].byWords(b.code)
+	return code.encode(b.locals.Encode()), ok
 }
 
 // maxGrowth keeps the compiler's work in proportion to the module.

@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"slices"
 	"testing"
 
 	bc "github.com/tenon-server/tenon/wasm/internal/bytecode"
@@ -52,6 +53,12 @@ func TestTheToolchainIsRecognized(t *testing.T) {
 	const assembly = 70
 	if len(unknown) > assembly {
 		t.Errorf("%d of %d functions have an unknown shape: %v", len(unknown), len(o.functions), unknown)
+	}
+	for start, params := range map[string]int{string(divide): 2, string(equal): 3, string(compare): 3} {
+		others := slices.DeleteFunc(slices.Clone(o.functions), func(f Function) bool { return f.is([]byte(start), params) })
+		if n := len(o.functions) - len(others); n != 1 {
+			t.Errorf("%d functions start with %x", n, start)
+		}
 	}
 	var throws, inlined bool
 	for _, c := range o.callees {

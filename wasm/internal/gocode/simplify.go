@@ -1,6 +1,7 @@
 package gocode
 
 import (
+	"math"
 	"slices"
 
 	bc "github.com/tenon-server/tenon/wasm/internal/bytecode"
@@ -30,6 +31,10 @@ func (p *parser) simple(in instruction, args ...*expr) *expr {
 		return p.expr(x.instruction, p.expr(with(opFrame, x.args[0].n+y.n)))
 	case in.op == bc.OpI64And && y.instruction == with(bc.OpI64Const, 0xff) && isByte(x):
 		return x
+	case in.op == bc.OpI64And && y.instruction == with(bc.OpI64Const, int64(math.MaxUint32)): // wazero has no such immediate
+		return p.expr(op(bc.OpI64ExtendI32U), p.simple(op(bc.OpI32WrapI64), x))
+	case in.op == bc.OpI64Add && small && y.n < 0: // nor a negative one
+		return p.expr(op(bc.OpI64Sub), x, p.i64(-y.n))
 	case in.op == bc.OpI64Eqz && x.op == bc.OpI64ExtendI32U:
 		return p.simple(op(bc.OpI32Eqz), x.args...)
 	case in.op == bc.OpI32Eqz && x.op != bc.OpI32Eqz:

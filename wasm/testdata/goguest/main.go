@@ -121,8 +121,8 @@ func recurse(depth int) int {
 	return 1 + recurse(depth-1)
 }
 
-// world logs, and returns the time and some randomness.
+// world logs, and returns the time, some randomness and the call's time.
 func world(c *tenon.Call, _ none) ([]any, error) {
 	c.Log(tenon.LevelWarn, fmt.Sprint("ln(1) is ", math.Log(1)))
-	return []any{time.Now().UnixMilli(), rand.Text()}, nil
+	return []any{time.Now().UnixMilli(), rand.Text(), c.Time().UnixMilli()}, nil
 }

@@ -23,6 +23,7 @@ func init() {
 	tenon.Register("go_allocations", allocations)
 	tenon.Register("go_exercise", func(c *tenon.Call, in keyed) (string, error) { return exercise(c, in.Key) })
 	tenon.Register("go_arguments", arguments)
+	tenon.Register("go_compare", compare)
 	tenon.Register("go_print", func(*tenon.Call, none) (int, error) { return fmt.Print("one\ntwo") })
 }
 
@@ -115,6 +116,21 @@ func arguments(c *tenon.Call, in struct {
 	}
 	all, err := c.LRange(in.Key, 0, -1)
 	return []any{all[2:7], all[len(all)-1], len(all)}, err
+}
+
+// compare counts the pairs of strings, which differ at each place, that Go's runtime
+// compares wrongly.
+func compare(*tenon.Call, none) (wrong int, _ error) {
+	const text = "the quick brown fox jumps"
+	for changed := range len(text) {
+		other := text[:changed] + "\xff" + text[changed+1:]
+		for n := range len(text) + 1 {
+			if a, b := text[:n], other[:n]; (a == b) != (n <= changed) || (a < b) != (n > changed) || a > b {
+				wrong++
+			}
+		}
+	}
+	return wrong, nil
 }
 
 // exercise resumes functions in each way that Go can: after a blocked channel, a

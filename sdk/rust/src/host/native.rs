@@ -32,8 +32,15 @@ impl Host {
         let _ = self.send(LOG, level as i32, line.as_bytes()); // the next command fails too
     }
 
-    pub fn time(&self) -> Duration {
-        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+    pub fn now(&self) -> SystemTime {
+        SystemTime::now()
+    }
+
+    pub fn time(call: &crate::Call) -> Duration {
+        match call.command::<(u64, u32)>("TIME", ()) {
+            Ok((seconds, microseconds)) => Duration::new(seconds, microseconds * 1000),
+            Err(_) => SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(),
+        }
     }
 
     pub fn fill_random(&self, bytes: &mut [u8]) {

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::panic::PanicHookInfo;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use crate::{Call, Level, Library, Output, Result};
 
@@ -18,6 +18,8 @@ unsafe extern "C" {
     fn host_panic(message: *const u8, length: usize);
     #[link_name = "now"]
     safe fn host_now() -> u64;
+    #[link_name = "time"]
+    safe fn host_time() -> u64;
     #[link_name = "random"]
     fn host_random(to: *mut u8, length: usize);
 }
@@ -45,9 +47,13 @@ impl Host {
         unsafe { host_log(level as i32, line.as_ptr(), line.len()) }
     }
 
+    pub fn now(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_nanos(host_now())
+    }
+
     #[inline]
-    pub fn time(&self) -> Duration {
-        Duration::from_nanos(host_now())
+    pub fn time(_: &Call) -> Duration {
+        Duration::from_nanos(host_time())
     }
 
     pub fn fill_random(&self, bytes: &mut [u8]) {

@@ -213,8 +213,8 @@ fn rust_recurse(_: &Call, depth: u64) -> Result<u64> {
     Ok(recurse(depth))
 }
 
-/// Logs, and returns the time and some randomness.
-fn rust_world(call: &Call) -> Result<(Duration, String)> {
+/// Logs, and returns the time, some randomness and the call's time.
+fn rust_world(call: &Call) -> Result<(Duration, String, Duration)> {
     call.log(
         Level::Warn,
         format_args!("ln(1) is {}", black_box(1f64).ln()),
@@ -222,6 +222,7 @@ fn rust_world(call: &Call) -> Result<(Duration, String)> {
     Ok((
         call.now().duration_since(UNIX_EPOCH)?,
         call.random().to_string(),
+        call.time(),
     ))
 }
 
