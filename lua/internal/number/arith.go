@@ -53,13 +53,16 @@ func WithNaNOf(result, x, y float64) float64 {
 
 // Pow is Lua's ^ operator.
 func Pow(x, y float64) float64 {
+	if y == 2 { // Go's rounds a tiny square twice
+		return x * x
+	}
 	rough := math.Pow(x, y)
 	switch {
 	case math.IsNaN(x) && math.Abs(math.Mod(y, 2)) == 1: // C takes the sign out of an odd power
 		return NaN
 	case math.IsNaN(rough):
 		return WithNaNOf(rough, x, y)
-	case rough == 0 || math.IsInf(rough, 0) || math.Abs(x) == 1 || y == 0.5 || y == 2 || y == 0:
+	case rough == 0 || math.IsInf(rough, 0) || math.Abs(x) == 1 || y == 0.5 || y == 0:
 		return rough
 	case y != math.Trunc(y) || math.Abs(y) > 1024 || math.Abs(rough) < 1e-280 || math.Abs(rough) > 1e280:
 		return math.Copysign(log(math.Abs(x)).times(wide{hi: y}).exp(), rough)
