@@ -21,9 +21,9 @@ type Copy struct {
 }
 
 // Type implements Helper.
-func (h *Call) Type() outcome {
+func (h *Call) Type() Outcome {
 	t := h.realm.thread
-	t.tick(callWork)
+	t.tick(0)
 	caller, regs := t.layout.currentFrame, t.regs
 	base := caller.LocalBase + h.Base
 	if top := base + 1 + h.Args; h.Args != All && top != regs.top {

@@ -10,7 +10,7 @@ type Concat struct {
 }
 
 // Type implements Helper.
-func (h *Concat) Type() outcome {
+func (h *Concat) Type() Outcome {
 	t, registers := h.running()
 	text := t.scratch[:0] // most results are short, and made of strings and numbers
 	for i := range h.Parts {

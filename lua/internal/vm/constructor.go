@@ -24,7 +24,7 @@ type Initializer struct {
 }
 
 // Type implements Helper.
-func (h *Constructor) Type() outcome {
+func (h *Constructor) Type() Outcome {
 	t, registers := h.running()
 	var table *Table
 	if h.Continues {
@@ -102,7 +102,7 @@ func NewRecord(target int, names []*Key, values []Operand) *Record {
 }
 
 // Type implements Helper.
-func (h *Record) Type() outcome {
+func (h *Record) Type() Outcome {
 	t, registers := h.running()
 	table := t.NewTable(0, len(h.empty.nodes))
 	copy(table.nodes, h.empty.nodes)

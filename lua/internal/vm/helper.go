@@ -17,12 +17,12 @@ type Helper interface {
 	bind(*Realm)
 }
 
-// outcome is the result of a helper.
-type outcome = lua.LValueType
+// Outcome is the result of a helper.
+type Outcome = lua.LValueType
 
 const (
-	proceed  outcome = lua.LTUserData
-	skipNext outcome = lua.LTNil
+	proceed  Outcome = lua.LTUserData
+	skipNext Outcome = lua.LTNil
 )
 
 // Bind makes a helper part of the realm's code, and returns it as a constant.
@@ -60,7 +60,7 @@ func (o Operand) in(registers []Value) Value {
 }
 
 // set writes a register of the running function.
-func (t *Thread) set(register int, v Value) outcome {
+func (t *Thread) set(register int, v Value) Outcome {
 	i := t.layout.currentFrame.LocalBase + register
 	if i >= t.regs.top {
 		t.extend(i + 1)
@@ -76,7 +76,7 @@ type Poll struct {
 }
 
 // Type implements Helper.
-func (h *Poll) Type() outcome {
+func (h *Poll) Type() Outcome {
 	h.realm.thread.tick(h.Work)
 	return proceed
 }
@@ -92,7 +92,7 @@ type LoadText struct {
 }
 
 // Type implements Helper.
-func (h *LoadText) Type() outcome {
+func (h *LoadText) Type() Outcome {
 	t := h.realm.thread
 	t.longest = max(t.longest, textLength(h.Text))
 	return t.set(h.Target, h.Text)
@@ -105,7 +105,7 @@ type CountClosure struct {
 }
 
 // Type implements Helper.
-func (h *CountClosure) Type() outcome {
+func (h *CountClosure) Type() Outcome {
 	h.realm.thread.Reserve(closureSize + h.Upvalues*upvalueSize)
 	return proceed
 }

@@ -27,7 +27,7 @@ type GetField struct {
 }
 
 // Type implements Helper.
-func (h *GetField) Type() outcome {
+func (h *GetField) Type() Outcome {
 	t, registers := h.running()
 	return t.set(h.Target, t.field(h.Object.in(registers), &h.Key))
 }
@@ -36,7 +36,7 @@ func (h *GetField) Type() outcome {
 type GetMethod GetField
 
 // Type implements Helper.
-func (h *GetMethod) Type() outcome {
+func (h *GetMethod) Type() Outcome {
 	t, registers := h.running()
 	object := h.Object.in(registers)
 	t.set(h.Target, t.field(object, &h.Key))
@@ -51,7 +51,7 @@ type GetGlobal struct {
 }
 
 // Type implements Helper.
-func (h *GetGlobal) Type() outcome {
+func (h *GetGlobal) Type() Outcome {
 	t := h.realm.thread
 	return t.set(h.Target, t.field(h.realm.Globals.Value(), &h.Key))
 }
@@ -60,7 +60,7 @@ func (h *GetGlobal) Type() outcome {
 type SetGlobal struct{ site }
 
 // Type implements Helper.
-func (h *SetGlobal) Type() outcome {
+func (h *SetGlobal) Type() Outcome {
 	h.realm.thread.BeforeWrite(h.realm.Globals)
 	return proceed
 }
@@ -73,7 +73,7 @@ type GetIndex struct {
 }
 
 // Type implements Helper.
-func (h *GetIndex) Type() outcome {
+func (h *GetIndex) Type() Outcome {
 	t, registers := h.running()
 	object, key := h.Object.in(registers), h.Key.in(registers)
 	if slot := element(object, key); slot != nil && !IsNil(*slot) {
@@ -100,7 +100,7 @@ type SetField struct {
 }
 
 // Type implements Helper.
-func (h *SetField) Type() outcome {
+func (h *SetField) Type() Outcome {
 	t, registers := h.running()
 	object, v := h.Object.in(registers), h.Value.in(registers)
 	table, ok := AsTable(object)
@@ -121,7 +121,7 @@ type SetIndex struct {
 }
 
 // Type implements Helper.
-func (h *SetIndex) Type() outcome {
+func (h *SetIndex) Type() Outcome {
 	t, registers := h.running()
 	object, key, v := h.Object.in(registers), h.Key.in(registers), h.Value.in(registers)
 	table, ok := AsTable(object)

@@ -42,16 +42,16 @@ type typeCounter struct {
 	calls int
 }
 
-func (c *typeCounter) Type() outcome {
+func (c *typeCounter) Type() Outcome {
 	c.calls++
-	return [...]outcome{proceed, skipNext}[c.calls%2]
+	return [...]Outcome{proceed, skipNext}[c.calls%2]
 }
 
 func TestComparisonAsksForTypeOnce(t *testing.T) {
 	const constant = 1 << 8
 	counter, state := new(typeCounter), lua.NewState(lua.Options{SkipOpenLibs: true})
 	fn := &Function{Proto: &lua.FunctionProto{NumUsedRegisters: 1, Constants: []Value{Nil, counter}, Code: []uint32{
-		ABC(lua.OP_EQ, 0, constant|1, constant|0),
+		ABC(lua.OP_EQ, 0, constant|1, constant),
 		ABC(lua.OP_LOADBOOL, 0, 1, 0),
 		ABC(lua.OP_RETURN, 0, 2, 0),
 	}}}

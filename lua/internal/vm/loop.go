@@ -7,7 +7,7 @@ type ForBounds struct {
 }
 
 // Type implements Helper.
-func (h *ForBounds) Type() outcome {
+func (h *ForBounds) Type() Outcome {
 	t, registers := h.running()
 	for i, name := range [...]string{"initial value", "limit", "step"} {
 		bound := &registers[h.Base+i]
@@ -39,7 +39,7 @@ type Iteration struct {
 }
 
 // Type implements Helper.
-func (h *Iteration) Type() outcome {
+func (h *Iteration) Type() Outcome {
 	t, registers := h.running()
 	t.tick(h.Work)
 	table, _ := AsTable(registers[h.Base+1])

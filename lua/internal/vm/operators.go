@@ -60,7 +60,7 @@ type Arithmetic struct {
 }
 
 // Type implements Helper.
-func (h *Arithmetic) Type() outcome {
+func (h *Arithmetic) Type() Outcome {
 	t, registers := h.running()
 	a, b := h.Left.in(registers), h.Right.in(registers)
 	if x, ok := a.(Number); ok {
@@ -107,7 +107,7 @@ type Length struct {
 }
 
 // Type implements Helper.
-func (h *Length) Type() outcome {
+func (h *Length) Type() Outcome {
 	t, registers := h.running()
 	v := h.Operand.in(registers)
 	if table, ok := AsTable(v); ok {
@@ -129,7 +129,7 @@ type Order struct {
 }
 
 // Type implements Helper.
-func (h *Order) Type() outcome {
+func (h *Order) Type() Outcome {
 	t, registers := h.running()
 	a, b := h.Left.in(registers), h.Right.in(registers)
 	if h.OrEqual && t.atMost(a, b) == h.When || !h.OrEqual && t.Less(a, b) == h.When {

@@ -46,9 +46,10 @@ func (m *Machine) Check(stop error) {
 	}
 }
 
-// tick counts the work of some instructions. Any of them may test two strings for
-// equality, which the virtual machine does by itself.
-func (m *Machine) tick(work int) { m.Work(work + m.longest/bytesPerWork) }
+// tick counts a call or an iteration, and the work of its instructions. Counting each
+// as a short function keeps polls frequent even where look-ups are slow. Any of them
+// may test two strings for equality, which the virtual machine does by itself.
+func (m *Machine) tick(work int) { m.Work(callWork + work + m.longest/bytesPerWork) }
 
 // aside runs f on another goroutine, while this one polls. After a stop, f is left
 // to finish by itself.

@@ -199,9 +199,8 @@ func (t *Thread) grow(size int) {
 func (t *Thread) truncate(top int) {
 	regs := t.regs
 	if top < regs.top {
-		dropped := regs.array[top:regs.top]
-		for i := len(dropped) - 1; i >= 0; i-- {
-			dropped[i] = nil
+		for i, used := top, regs.array[:regs.top]; i < len(used); i++ {
+			used[i] = nil
 		}
 		regs.top = top
 	}
@@ -231,7 +230,7 @@ func (t *Thread) Call(args, results int) {
 	if callee := t.Peek(args + 1); !isFunction(callee) {
 		t.callHandler(callee, unnamed)
 	}
-	t.tick(callWork)
+	t.tick(0)
 	caller := t.layout.currentFrame
 	t.depth++
 	t.boundaries++
