@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"bytes"
+	"encoding/binary"
 	"fmt"
 	"iter"
 	"math/bits"
@@ -128,41 +130,58 @@ func (t *Table) unknown(args [][]byte) error {
 
 // index finds a command by name in any case. A Go map would need the name
 // copied to lower case first, which costs as much as a GET's own look-up.
-type index []*Command
+type index []indexSlot
+
+type indexSlot struct {
+	command *Command
+	ends    uint64
+	// length is the name's, if that and its ends identify it: if it is up to eight letters.
+	length int
+}
 
 func newIndex(commands []Command) index {
-	slots := make(index, 4<<bits.Len(uint(len(commands))))
+	slots := make(index, 2<<bits.Len(uint(len(commands))))
 	for i := range commands {
 		name := []byte(commands[i].Name)
 		slot := slots.slot(name)
-		if *slot != nil {
+		if slot.command != nil {
 			panic("engine: the command " + commands[i].FullName + " is declared twice")
 		}
-		*slot = &commands[i]
+		*slot = indexSlot{command: &commands[i], ends: endsOf(name)}
+		if len(name) <= 8 && !bytes.ContainsFunc(name, func(c rune) bool { return c < 'a' || c > 'z' }) {
+			slot.length = len(name)
+		}
 	}
 	return slots
 }
 
 func (x index) find(name []byte) *Command {
-	const longestName = 32
-	if len(x) == 0 || len(name) > longestName {
+	if len(x) == 0 || len(name) == 0 {
 		return nil
 	}
-	return *x.slot(name)
+	return x.slot(name).command
 }
 
 // slot returns where name is, or would be put.
-func (x index) slot(name []byte) **Command {
-	var hash uint
-	for _, c := range name {
-		hash = hash*31 + uint(c|0x20)
-	}
-	for ; ; hash++ {
-		slot := &x[hash&uint(len(x)-1)]
-		if *slot == nil || Is(name, (*slot).Name) {
+func (x index) slot(name []byte) *indexSlot {
+	const golden = 0x9e3779b97f4a7c15
+	ends := endsOf(name)
+	for at := ends * golden >> 48; ; at++ {
+		slot := &x[at&uint64(len(x)-1)]
+		if slot.command == nil || slot.ends == ends && (slot.length == len(name) || Is(name, slot.command.Name)) {
 			return slot
 		}
 	}
+}
+
+// endsOf returns the first and last four bytes of a name, with letters in lower case.
+func endsOf(name []byte) uint64 {
+	const lower = 0x2020202020202020
+	n := len(name)
+	if n < 4 {
+		return uint64(name[0]) | uint64(name[n/2])<<8 | uint64(name[n-1])<<16 | lower
+	}
+	return uint64(binary.LittleEndian.Uint32(name)) | uint64(binary.LittleEndian.Uint32(name[n-4:]))<<32 | lower
 }
 
 // Is reports whether arg is word, in any case. word must be in lower case.
