@@ -5,22 +5,19 @@ import (
 	"fmt"
 
 	"github.com/tenon-server/tenon/cmd/tenon-bench/internal/load"
-	"github.com/tenon-server/tenon/cmd/tenon-bench/internal/server"
 	"github.com/tenon-server/tenon/cmd/tenon-bench/internal/workload"
 )
 
 // contender is a server, with the calls by which it does a workload.
 type contender struct {
-	*server.Server
+	*subject
 	cycle []load.Call
 }
 
-// run sends a job, whose cycle is the contender's own unless it has one.
+// run sends a job, with the contender's cycle.
 func (c contender) run(ctx context.Context, job load.Job, result *load.Result) error {
-	if job.Cycle == nil {
-		job.Cycle = c.cycle
-	}
-	return c.blame(load.Run(ctx, c.Port, job, result))
+	job.Cycle = c.cycle
+	return c.blame(c.subject.run(ctx, job, result))
 }
 
 func (c contender) blame(err error) error {
@@ -33,6 +30,7 @@ func (c contender) blame(err error) error {
 // prepare gives each server the workload's code.
 func (s *session) prepare(ctx context.Context, w workload.Workload) (contenders []contender, err error) {
 	for i, started := range s.servers {
+		started.busy.Close() // so that no workload inherits another's buffers
 		c := contender{started, w.Cycle}
 		if i == 0 && w.Library != nil {
 			c.cycle, err = w.Library.Cycle, s.loadLibrary(ctx, w.Library)
@@ -48,7 +46,7 @@ func (s *session) prepare(ctx context.Context, w workload.Workload) (contenders 
 }
 
 func (s *session) loadLibrary(ctx context.Context, library *workload.Library) error {
-	module, err := s.builder.library(ctx, library.Dir)
+	module, err := s.lab.builder.library(ctx, library.Dir)
 	if err != nil {
 		return err
 	}
@@ -60,18 +58,21 @@ func (s *session) fill(ctx context.Context, data workload.Data, contenders []con
 	if s.loaded == data.Name {
 		return nil
 	}
-	const pipeline = 1000
 	flush := []load.Call{{Command: "FLUSHALL SYNC", Want: "+OK"}}
-	jobs := []load.Job{{Cycle: flush, Cycles: 1}, {Cycle: data.Fill, Cycles: data.Size}}
-	if data.Finish != nil {
-		jobs = append(jobs, load.Job{Cycle: data.Finish, Cycles: 1})
-	}
 	for _, c := range contenders {
-		for _, job := range jobs {
-			job.Connections, job.Pipeline, job.InOrder = 1, pipeline, true
-			if err := c.run(ctx, job, new(load.Result)); err != nil {
-				return err
-			}
+		cycle := data.Fill
+		if cycle == nil {
+			cycle = c.cycle
+		}
+		err := c.fill(ctx, flush, 1)
+		if err == nil {
+			err = c.fill(ctx, cycle, data.Size)
+		}
+		if err == nil && data.Finish != nil {
+			err = c.fill(ctx, data.Finish, 1)
+		}
+		if err != nil {
+			return c.blame(err)
 		}
 	}
 	s.loaded = data.Name

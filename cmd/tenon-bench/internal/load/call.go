@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tidwall/redcon"
 
@@ -21,6 +22,7 @@ type Call struct {
 	//	<element>   a number below the job's size, the same throughout a cycle
 	//	<digits>    six digits, drawn afresh
 	//	<text>      200 letters, drawn afresh
+	//	<serial>    a number that is never used again
 	Command string
 	// Want is how each reply must start, in RESP2. No part of it may be an error.
 	Want string
@@ -38,10 +40,13 @@ type draw struct {
 	letters         []byte
 }
 
+var serial atomic.Int64
+
 var placeholders = map[string]func(dst []byte, d *draw) []byte{
 	"<random>":  func(dst []byte, d *draw) []byte { return strconv.AppendInt(dst, int64(d.random), 10) },
 	"<element>": func(dst []byte, d *draw) []byte { return strconv.AppendInt(dst, int64(d.element), 10) },
 	"<digits>":  func(dst []byte, d *draw) []byte { return strconv.AppendInt(dst, 100_000+d.source.Int64N(900_000), 10) },
+	"<serial>":  func(dst []byte, _ *draw) []byte { return strconv.AppendInt(dst, serial.Add(1), 10) },
 	"<text>": func(dst []byte, d *draw) []byte {
 		return append(dst, d.letters[d.source.IntN(len(d.letters)-textLength):][:textLength]...)
 	},
@@ -71,7 +76,7 @@ type slot struct {
 }
 
 func compile(call Call) *template {
-	words := strings.Fields(call.Command)
+	words := strings.FieldsFunc(call.Command, func(r rune) bool { return r == ' ' })
 	t := &template{Call: call, tail: redcon.AppendArray(nil, len(words))}
 next:
 	for _, word := range words {

@@ -5,12 +5,9 @@ package load
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"hash"
-	"io"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -25,10 +22,11 @@ type Job struct {
 	Size int
 	// Each connection sends Pipeline calls, and then waits for all of their replies.
 	Connections, Pipeline int
-	// Cycles are started for Duration, or until there have been Cycles of them.
-	// Exactly one of the two is set.
+	// Cycles are started for Duration, or until there have been Cycles of them, or
+	// for as long as While holds. Exactly one of the three is set.
 	Duration time.Duration
 	Cycles   int
+	While    func() bool
 	// InOrder makes <random> and <element> count up from zero.
 	InOrder bool
 	// Seed decides what is drawn.
@@ -40,37 +38,50 @@ type Job struct {
 // patience is how long a server may stay silent.
 const patience = 30 * time.Second
 
-// Run sends job to the server on a loopback port, and adds the outcome to result.
-func Run(ctx context.Context, port int, job Job, result *Result) error {
-	r := runner{Job: job, result: result, source: rand.New(rand.NewPCG(job.Seed, 0))}
+// Run sends job on connections of its own, and adds the outcome to result.
+func Run(ctx context.Context, target Target, job Job, result *Result) error {
+	pool := Pool{Target: target}
+	defer pool.Close()
+	return pool.Run(ctx, job, result)
+}
+
+// Pool keeps connections open between jobs, so that only the first pays for them.
+type Pool struct {
+	Target Target
+	conns  []*conn
+}
+
+// Run sends job, and adds the outcome to result. A failure closes the connections.
+func (p *Pool) Run(ctx context.Context, job Job, result *Result) error {
+	for len(p.conns) < job.Connections {
+		l, err := dial(p.Target)
+		if err != nil {
+			p.Close()
+			return fmt.Errorf("connecting: %w", err)
+		}
+		p.conns = append(p.conns, &conn{link: l})
+	}
+	r := runner{Job: job, result: result, source: rand.New(rand.NewPCG(job.Seed, 0)), conns: p.conns[:job.Connections]}
 	for _, call := range job.Cycle {
 		r.templates = append(r.templates, compile(call))
 	}
 	letters := randomLetters(r.source)
-	for range job.Connections {
-		fd, err := dial(port)
-		if err != nil {
-			return fmt.Errorf("connecting: %w", err)
-		}
-		defer unix.Close(fd)
-		r.conns = append(r.conns, conn{fd: fd, draw: draw{source: r.source, letters: letters}})
+	for _, c := range r.conns {
+		c.draw, c.sent, c.received = draw{source: r.source, letters: letters}, 0, 0
 	}
-	return r.run(ctx)
+	err := r.run(ctx)
+	if err != nil {
+		p.Close()
+	}
+	return err
 }
 
-func dial(port int) (int, error) {
-	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM, 0)
-	if err != nil {
-		return 0, err
+// Close closes the connections. The next job opens others.
+func (p *Pool) Close() {
+	for _, c := range p.conns {
+		_ = c.Close()
 	}
-	// A signal can interrupt the wait for a connection, which then goes on by itself.
-	if err = unix.Connect(fd, &unix.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}}); errors.Is(err, unix.EINTR) {
-		err = nil
-	}
-	if err = errors.Join(err, unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_NODELAY, 1), unix.SetNonblock(fd, true)); err != nil {
-		_ = unix.Close(fd)
-	}
-	return fd, err
+	p.conns = nil
 }
 
 type runner struct {
@@ -78,17 +89,18 @@ type runner struct {
 	result    *Result
 	templates []*template
 	source    *rand.Rand
-	conns     []conn
+	conns     []*conn
 	began     time.Time
 	started   int // cycles
+	requests  []byte
 }
 
 type conn struct {
-	fd             int
+	link
 	draw           draw
 	sent, received int // calls
 	sentAt         time.Duration
-	output, input  []byte
+	input          []byte
 }
 
 func (r *runner) run(ctx context.Context) error {
@@ -99,8 +111,7 @@ func (r *runner) run(ctx context.Context) error {
 	}
 	for heard := r.began; ; {
 		busy := false
-		for i := range polls {
-			c := &r.conns[i]
+		for i, c := range r.conns {
 			if polls[i].Revents != 0 {
 				if err := r.serve(c); err != nil {
 					return err
@@ -126,15 +137,6 @@ func (r *runner) run(ctx context.Context) error {
 	}
 }
 
-func (c *conn) interest() unix.PollFd {
-	if len(c.output) > 0 {
-		return unix.PollFd{Fd: int32(c.fd), Events: unix.POLLIN | unix.POLLOUT}
-	}
-	return unix.PollFd{Fd: int32(c.fd), Events: unix.POLLIN}
-}
-
-func mustWait(err error) bool { return errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EINTR) }
-
 // serve reads what has come, and sends the next batch once the last is answered.
 func (r *runner) serve(c *conn) error {
 	if c.received < c.sent {
@@ -143,30 +145,24 @@ func (r *runner) serve(c *conn) error {
 		}
 	}
 	if c.received == c.sent {
-		r.compose(c)
+		if r.compose(c); c.received < c.sent {
+			return c.send(r.requests)
+		}
 	}
-	if len(c.output) == 0 {
-		return nil
-	}
-	n, err := unix.Write(c.fd, c.output)
-	if err != nil && !mustWait(err) {
-		return err
-	}
-	c.output = slices.Delete(c.output, 0, max(n, 0))
-	return nil
+	return c.flush()
 }
 
 func (r *runner) compose(c *conn) {
-	c.sentAt = time.Since(r.began)
+	c.sentAt, r.requests = time.Since(r.began), r.requests[:0]
 	for range r.Pipeline {
 		step := c.sent % len(r.templates)
 		if step == 0 {
-			if c.sentAt >= r.Duration && r.started >= r.Cycles {
+			if c.sentAt >= r.Duration && r.started >= r.Cycles && (r.While == nil || !r.While()) {
 				return
 			}
 			r.startCycle(&c.draw)
 		}
-		c.output = r.templates[step].appendRequest(c.output, &c.draw)
+		r.requests = r.templates[step].appendRequest(r.requests, &c.draw)
 		c.sent++
 	}
 }
@@ -181,18 +177,11 @@ func (r *runner) startCycle(d *draw) {
 }
 
 func (r *runner) receive(c *conn) error {
-	const room = 16 << 10
-	c.input = slices.Grow(c.input, max(room, len(c.input)))
-	n, err := unix.Read(c.fd, c.input[len(c.input):cap(c.input)])
-	switch {
-	case mustWait(err):
-		return nil
-	case err != nil:
+	input, err := c.receive(c.input)
+	if err != nil {
 		return err
-	case n == 0:
-		return fmt.Errorf("the server closed the connection: %w", io.ErrUnexpectedEOF)
 	}
-	rest, before := c.input[:len(c.input)+n], c.received
+	rest, before := input, c.received
 	for ; c.received < c.sent; c.received++ {
 		size, err := r.templates[c.received%len(r.templates)].checkReply(rest)
 		if err != nil {
@@ -206,7 +195,9 @@ func (r *runner) receive(c *conn) error {
 		}
 		rest = rest[size:]
 	}
-	c.input = append(c.input[:0], rest...)
-	r.result.add(c.received-before, time.Since(r.began)-c.sentAt)
+	c.input = append(input[:0], rest...)
+	if c.received > before {
+		r.result.add(c.received-before, time.Since(r.began)-c.sentAt)
+	}
 	return nil
 }

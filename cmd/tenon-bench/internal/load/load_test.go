@@ -15,7 +15,7 @@ func TestEveryCallIsCountedAndEveryCycleFinished(t *testing.T) {
 		{Command: "INCR first", Want: ":"}, {Command: "ECHO <text>", Want: "$200\r\n"}, {Command: "INCR last", Want: ":"},
 	}}
 	var result load.Result
-	if err := load.Run(t.Context(), server.Port, job, &result); err != nil {
+	if err := load.Run(t.Context(), load.Target{Port: server.Port}, job, &result); err != nil {
 		t.Fatal(err)
 	}
 	for _, key := range []string{"first", "last"} {
@@ -33,10 +33,25 @@ func TestFillingInOrderWithBatchesThatOutgrowTheSocket(t *testing.T) {
 	job := load.Job{Connections: 1, Pipeline: 40_000, Cycles: 20_000, InOrder: true, Cycle: []load.Call{
 		{Command: "HSET h <element> <text> f<random> <text>", Want: ":2"}, {Command: "HMGET h <element> none", Want: "*2\r\n$200"},
 	}}
-	if err := load.Run(t.Context(), server.Port, job, new(load.Result)); err != nil {
+	if err := load.Run(t.Context(), load.Target{Port: server.Port}, job, new(load.Result)); err != nil {
 		t.Fatal(err)
 	}
 	server.Dial(t).Expect(":40000", "HLEN", "h")
+}
+
+func TestAPoolKeepsItsConnectionsAndSerialsNeverRepeat(t *testing.T) {
+	server := enginetest.Start(t, enginetest.Options{})
+	pool := load.Pool{Target: load.Target{Port: server.Port}}
+	defer pool.Close()
+	job := load.Job{Connections: 3, Pipeline: 2, Cycles: 10, Cycle: []load.Call{{Command: "SADD s <serial>", Want: ":1"}}}
+	for range 2 {
+		if err := pool.Run(t.Context(), job, new(load.Result)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := server.Dial(t).Info("total_connections_received"); got != "4" {
+		t.Errorf("the server had %s connections, want the pool's three and this one", got)
+	}
 }
 
 func TestABadReplyEndsTheRun(t *testing.T) {
@@ -47,7 +62,7 @@ func TestABadReplyEndsTheRun(t *testing.T) {
 		"not an integer":      {{Command: "MULTI"}, {Command: "INCRBY n x"}, {Command: "EXEC", Want: "*1"}},
 		"closed":              {{Command: "QUIT"}, {Command: "PING"}},
 	} {
-		err := load.Run(t.Context(), server.Port, load.Job{Cycle: cycle, Connections: 1, Pipeline: 3, Cycles: 1}, new(load.Result))
+		err := load.Run(t.Context(), load.Target{Port: server.Port}, load.Job{Cycle: cycle, Connections: 1, Pipeline: 3, Cycles: 1}, new(load.Result))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %s", cycle, err, want)
 		}

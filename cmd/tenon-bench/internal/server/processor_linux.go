@@ -23,8 +23,11 @@ func Processors() ([]int, error) {
 	return processors, nil
 }
 
-// OnProcessor runs f on a thread that is pinned to one processor.
+// OnProcessor runs f on a thread that is pinned to one processor, unless that is AnyProcessor.
 func OnProcessor(processor int, f func() error) error {
+	if processor == AnyProcessor {
+		return f()
+	}
 	done := make(chan error)
 	go func() {
 		runtime.LockOSThread() // never unlocked, so that the pinned thread ends here

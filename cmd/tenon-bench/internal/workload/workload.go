@@ -24,6 +24,8 @@ type Workload struct {
 	// Pure means that the replies depend on the arguments alone, so that the
 	// servers must give the same ones.
 	Pure bool
+	// Unpipelined means that one call is as large as a batch of others.
+	Unpipelined bool
 }
 
 // Data is what a server holds before a workload. Neighbouring workloads with the
@@ -46,7 +48,7 @@ type Library struct {
 
 // All returns every workload.
 func All() []Workload {
-	all := slices.Concat(plain(), functions())
+	all := slices.Concat(plain(), functions(), big())
 	for _, f := range families {
 		all = append(all, f.workloads("10", 10)...)
 		all = append(all, f.workloads("1M", 1_000_000)...)
