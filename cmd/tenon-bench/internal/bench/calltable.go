@@ -87,9 +87,9 @@ func (t *callTable) chart() []byte {
 	if len(t.peers) > 1 {
 		peer = "the better of " + strings.Join(t.peers, " and ")
 	}
-	method := "By server CPU for a call"
+	method := "Server CPU per call"
 	if !mixed {
 		method += fmt.Sprintf(", at pipeline %d", pipeline)
 	}
-	return chart.Draw("Tenon's speed beside "+peer, method+". Log scale. Go and Rust are compared with their Lua.", bars)
+	return chart.Draw("Tenon's speed beside "+peer, method+". Log scale. Go and Rust run against the peers' Lua.", bars)
 }

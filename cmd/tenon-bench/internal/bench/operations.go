@@ -18,6 +18,7 @@ type operations struct {
 	keys, manyKeys, idle int
 	pipeline             int
 	rest, duration       time.Duration
+	awaitCollection      bool
 	lab                  *lab
 }
 
@@ -37,7 +38,9 @@ Tenon's, so above 1 Tenon is ahead.
             client that writes throughout a BGSAVE.
   function  The first FUNCTION LOAD of the rate limiter. The peers load its Lua.
   latency   Each connection overwrites a key and adds a key by turns, and sends
-            again as soon as it is answered.
+            again as soon as it is answered. Tenon's run goes on past --duration until
+            it has included a whole collection of garbage, which may take over
+            two minutes.
 
 The servers are not pinned for sync, snapshot and function.`,
 		Example: `  tenon-bench operations --redis redis-server --valkey valkey-server
@@ -62,6 +65,7 @@ The servers are not pinned for sync, snapshot and function.`,
 	flags.IntVar(&o.keys, "keys", 1_000_000, "The number of keys for memory, sync and snapshot.")
 	flags.IntVar(&o.manyKeys, "many-keys", 10_000_000, "The number of keys for latency.")
 	flags.DurationVar(&o.duration, "duration", 20*time.Second, "How long latency is measured.")
+	flags.BoolVar(&o.awaitCollection, "await-collection", true, "Go on measuring Tenon's latency until it has collected garbage.")
 	flags.IntVar(&o.pipeline, "pipeline", 1, "The number of calls that a connection sends at once, for latency.")
 	flags.IntVar(&o.idle, "idle", 10_000, "The number of connections for idle.")
 	flags.DurationVar(&o.rest, "rest", 4*time.Second, "How long a server rests for memory and idle.")
@@ -91,7 +95,10 @@ func (o *operations) run(ctx context.Context, trials []trial, out io.Writer) err
 			failures = append(failures, fmt.Errorf("%s: %w", t.name, err))
 		}
 		for i, costs := range rows {
-			cells := []string{t.name + ": " + t.figures[i], ratioOf(costs).String()}
+			cells := []string{t.name + ": " + t.figures[i], ""}
+			if t.figures[i] != runLength {
+				cells[1] = ratioOf(costs).String()
+			}
 			for _, cost := range costs {
 				cells = append(cells, threeDigits(cost))
 			}

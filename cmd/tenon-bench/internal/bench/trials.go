@@ -25,6 +25,9 @@ type trial struct {
 	idle     int // the idle connections that it opens
 }
 
+// runLength is the one figure that is no cost, and so gets no ratio.
+const runLength = "length of the run, s"
+
 const longValue = "a-value-that-is-32-bytes-long-00"
 
 var (
@@ -45,7 +48,7 @@ func (o *operations) trials() []trial {
 	for _, language := range []string{"lua", "go", "rust"} {
 		all = append(all, trial{name: "function/" + language, figures: []string{"FUNCTION LOAD, ms"}, run: o.functionLoad(language), unpinned: true})
 	}
-	return append(all, trial{name: "latency" + manyKeys, figures: []string{"p99, ms", "p99.9, ms", "worst, ms"}, run: o.latency})
+	return append(all, trial{name: "latency" + manyKeys, figures: []string{"p99, ms", "p99.9, ms", "worst, ms", runLength}, run: o.latency})
 }
 
 func shortCount(n int) string {
@@ -102,19 +105,37 @@ func (o *operations) idleness(ctx context.Context, s *subject) ([]float64, error
 }
 
 // latency has every connection overwrite a key and add a key by turns, each as soon
-// as the last is answered.
+// as the last is answered. The new value is longer, so that the old one is garbage.
 func (o *operations) latency(ctx context.Context, s *subject) ([]float64, error) {
 	if err := s.fill(ctx, setString, o.manyKeys); err != nil {
 		return nil, err
 	}
-	cycle := []load.Call{setString[0], {Command: "SET new:<serial> " + longValue, Want: "+OK"}}
+	job := load.Job{Size: o.manyKeys, Connections: o.connections, Pipeline: o.pipeline, Duration: o.duration, Cycle: []load.Call{
+		{Command: "SET key:<element> " + longValue + "-and-then-<digits>", Want: "+OK"},
+		{Command: "SET new:<serial> " + longValue, Want: "+OK"},
+	}}
+	if s.Name == tenon && o.awaitCollection {
+		job.While = s.yetToCollect()
+	}
 	var result load.Result
-	err := s.run(ctx, load.Job{Cycle: cycle, Size: o.manyKeys, Connections: o.connections, Pipeline: o.pipeline, Duration: o.duration}, &result)
-	if err != nil {
+	if err := s.run(ctx, job, &result); err != nil {
 		return nil, err
 	}
-	figures := []float64{millis(result.Latency(0.99)), millis(result.Latency(0.999)), millis(result.Latency(1))}
-	return figures, s.expectKeys(ctx, o.manyKeys+result.Calls/len(cycle))
+	figures := []float64{millis(result.Latency(0.99)), millis(result.Latency(0.999)), millis(result.Latency(1)), result.Elapsed.Seconds()}
+	return figures, s.expectKeys(ctx, o.manyKeys+result.Calls/len(job.Cycle))
+}
+
+// yetToCollect returns a test that is cheap enough for every call, and that holds
+// until a whole collection has passed. Go starts one at least every two minutes.
+func (s *subject) yetToCollect() func() bool {
+	began := time.Now()
+	waiting, asked := true, began
+	return func() bool {
+		if waiting && time.Since(asked) > 250*time.Millisecond {
+			waiting, asked = !s.CollectedSince(began), time.Now()
+		}
+		return waiting
+	}
 }
 
 // fullSync times REPLICAOF, until the replica has loaded the data.

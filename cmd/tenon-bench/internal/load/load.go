@@ -22,8 +22,8 @@ type Job struct {
 	Size int
 	// Each connection sends Pipeline calls, and then waits for all of their replies.
 	Connections, Pipeline int
-	// Cycles are started for Duration, or until there have been Cycles of them, or
-	// for as long as While holds. Exactly one of the three is set.
+	// Cycles are started until Duration has passed, there have been Cycles of them,
+	// and any While has stopped holding. One of the three is enough.
 	Duration time.Duration
 	Cycles   int
 	While    func() bool

@@ -1,9 +1,15 @@
 package load
 
 import (
-	"cmp"
-	"slices"
+	"math"
 	"time"
+)
+
+// Latencies are counted in buckets, each about 1% above the last. A list of them
+// would stall the load as it grew, and the server would get the blame.
+const (
+	bucketsPerDoubling = 64
+	buckets            = 40 * bucketsPerDoubling // 2⁴⁰ ns is 18 minutes
 )
 
 // Result is the outcome of one or more runs. The zero value is empty.
@@ -12,18 +18,14 @@ type Result struct {
 	Calls   int
 	Elapsed time.Duration
 
-	samples []sample
-}
-
-// sample is the replies that came in one read.
-type sample struct {
-	calls   int
-	latency time.Duration
+	counts [buckets]int
+	worst  time.Duration
 }
 
 func (r *Result) add(calls int, latency time.Duration) {
 	r.Calls += calls
-	r.samples = append(r.samples, sample{calls, latency})
+	r.counts[min(int(math.Log2(float64(latency+1))*bucketsPerDoubling), buckets-1)] += calls
+	r.worst = max(r.worst, latency)
 }
 
 // Throughput returns the calls in a second.
@@ -32,12 +34,11 @@ func (r *Result) Throughput() float64 { return float64(r.Calls) / r.Elapsed.Seco
 // Latency returns the time within which the given share of calls were answered,
 // from when their batch was sent.
 func (r *Result) Latency(share float64) time.Duration {
-	slices.SortFunc(r.samples, func(a, b sample) int { return cmp.Compare(a.latency, b.latency) })
 	calls := 0
-	for _, s := range r.samples {
-		if calls += s.calls; float64(calls) >= share*float64(r.Calls) {
-			return s.latency
+	for i, count := range &r.counts {
+		if calls += count; float64(calls) >= share*float64(r.Calls) {
+			return min(time.Duration(math.Exp2(float64(i+1)/bucketsPerDoubling)), r.worst)
 		}
 	}
-	return 0
+	return r.worst
 }

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -41,26 +42,30 @@ type Server struct {
 	Client *redis.Client
 
 	process *os.Process
+	began   time.Time
 	exited  chan struct{}
 }
+
+func (p Program) logPath() string { return filepath.Join(p.Dir, p.Name+".log") }
 
 // Start returns once the server answers PING, and so has loaded any snapshot. It
 // listens on loopback, and takes no snapshots unasked.
 func (p Program) Start(ctx context.Context) (*Server, error) {
-	log, err := os.Create(filepath.Join(p.Dir, p.Name+".log"))
+	log, err := os.Create(p.logPath())
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
 	cmd := exec.Command(p.Command[0], p.Command[1:]...)
 	cmd.Args = append(cmd.Args, "--bind", loopback, "--port", strconv.Itoa(p.Port), "--dir", p.Dir, "--save", "")
+	cmd.Env = append(os.Environ(), "GODEBUG=gctrace=1,"+os.Getenv("GODEBUG")) // for CollectedSince
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := OnProcessor(p.Processor, cmd.Start); err != nil { // a child inherits its thread's processor
 		return nil, fmt.Errorf("starting %s: %w", p.Name, err)
 	}
 
 	addr := net.JoinHostPort(loopback, strconv.Itoa(p.Port))
-	s := &Server{Program: p, process: cmd.Process, exited: make(chan struct{})}
+	s := &Server{Program: p, process: cmd.Process, began: time.Now(), exited: make(chan struct{})}
 	s.Client = redis.NewClient(&redis.Options{Addr: addr, MaxRetries: -1, ReadTimeout: patience})
 	go func() {
 		_ = cmd.Wait() // the log tells why
@@ -123,6 +128,18 @@ func (s *Server) Stop() {
 // ProcessorTime returns the time that all of the server's threads have run, in the
 // kernel too.
 func (s *Server) ProcessorTime() (time.Duration, error) { return processorTime(s.process.Pid) }
+
+var collectionStart = regexp.MustCompile(`(?m)^gc \d+ @([\d.]+s) `)
+
+// CollectedSince reports whether a server in Go has finished a collection of garbage
+// that began after the given time.
+func (s *Server) CollectedSince(t time.Time) bool {
+	log, _ := os.ReadFile(s.logPath())
+	return slices.ContainsFunc(collectionStart.FindAllSubmatch(log, -1), func(match [][]byte) bool {
+		age, _ := time.ParseDuration(string(match[1]))
+		return s.began.Add(age).After(t)
+	})
+}
 
 var memoryFields = regexp.MustCompile(`VmHWM:\s*(\d+) kB\nVmRSS:\s*(\d+) kB`)
 
