@@ -37,6 +37,7 @@ type Call struct {
 
 	prepared    *prepared
 	substituted bool // the handler said what to propagate
+	inRun       bool // see request
 	retry       bool // the command blocked earlier
 }
 

@@ -2,13 +2,13 @@ package engine
 
 import "time"
 
-// clock is the engine's time. A reading costs as much as a GET, so it is taken
-// once a command, from the monotonic clock alone: the end of one command is the
-// start of the next.
+// clock is the engine's time. Readings are dear, so they are taken from the monotonic
+// clock alone, and at most once a command: the end of one is the start of the next.
 type clock struct {
 	start  time.Time
 	now    time.Duration // since start, at the last reading
 	offset int64         // Unix nanoseconds, less now
+	stale  bool          // a command has run since the last reading
 }
 
 func newClock() clock {
@@ -18,7 +18,7 @@ func newClock() clock {
 }
 
 // tick takes a reading.
-func (c *clock) tick() { c.now = time.Since(c.start) }
+func (c *clock) tick() { c.now, c.stale = time.Since(c.start), false }
 
 // synchronize takes a reading, and follows any change to the wall clock.
 func (c *clock) synchronize() {

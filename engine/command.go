@@ -41,7 +41,8 @@ type Command struct {
 	Group    string
 	Stats    CommandStats
 	byName   index
-	id       int // its place in Table.All
+	sampled  uint8 // see startTiming
+	id       int   // its place in Table.All
 }
 
 // CommandStats counts a command's calls.

@@ -21,7 +21,7 @@ func (e *Engine) dispatch(s *Session, r *request) bool {
 	}
 	// Only these fields change between requests. Assigning a whole Call costs more.
 	c.Args, c.Reply, c.DB, c.Engine, c.Session, c.Command = r.args, &s.out, s.DB, e, s, r.command
-	c.substituted, c.retry = false, false
+	c.substituted, c.retry, c.inRun = false, false, r.inRun
 	s.LastCommand, s.active = c.Command, e.clock.now
 	if c.Command == nil && speaksHTTP(r.args) {
 		e.Logger.Warn("dropped a client that speaks HTTP, as a web page that attacks the server would", "addr", s.Addr)
@@ -135,19 +135,17 @@ func (e *Engine) invoke(c *Call) error {
 	if len(e.monitors) > 0 && command.Flags.Has(Script) {
 		e.showMonitors(c)
 	}
-	weight := e.timingWeight(c)
-	if weight > 0 && c.Origin == FromScript {
-		e.clock.tick()
-	}
+	weight := e.startTiming(c)
 	began, changes := e.clock.now, e.Store.Changes()
 	e.Store.Reading = command.Flags.Has(ReadOnly)
 	err := command.Run(c)
 	e.Store.Settle()
-	if weight > 0 {
+	var took time.Duration
+	if weight > 0 || len(c.Session.out.Bytes) > longOutput {
 		e.clock.tick()
+		took = e.clock.now - began
+		command.Stats.Time += weight * took
 	}
-	took := e.clock.now - began
-	command.Stats.Time += weight * took
 
 	if command.Flags.Has(Write) {
 		switch changed := e.Store.Changes() != changes; {
@@ -165,21 +163,6 @@ func (e *Engine) invoke(c *Call) error {
 	}
 	e.account(c, took, err)
 	return err
-}
-
-// timingWeight returns how many calls of the command this one's time stands for, or 0
-// if it is not timed. Two readings of the clock would double the cost of a fast
-// command in a script, so those are sampled, unless recordTime wants them all.
-func (e *Engine) timingWeight(c *Call) time.Duration {
-	const oneIn = 8
-	switch {
-	case c.Origin != FromScript || !c.Command.Flags.Has(Fast) || e.noteworthy < time.Millisecond:
-		return 1
-	case c.Command.Stats.Calls%oneIn == 0:
-		return oneIn
-	default:
-		return 0
-	}
 }
 
 // account counts a command in the statistics and the slow log. One that blocked

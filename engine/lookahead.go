@@ -18,6 +18,7 @@ const (
 	lookaheadRequests = 16
 	// lookaheadBytes bounds what is parsed in vain if the session has to wait.
 	lookaheadBytes = 16 << 10
+	smallRequest   = 1 << 10
 )
 
 // request is one parsed request. A blank one has no arguments.
@@ -25,6 +26,7 @@ type request struct {
 	args    [][]byte
 	command *Command // nil if there is no such command
 	size    int
+	inRun   bool // it is small, and another follows
 }
 
 // next returns the session's next request, without consuming its bytes, or nil if it
@@ -37,6 +39,7 @@ func (l *lookahead) next(s *Session) (*request, error) {
 	}
 	r := &l.requests[0]
 	l.requests = l.requests[1:]
+	r.inRun = len(l.requests) > 0 && r.size <= smallRequest
 	return r, nil
 }
 

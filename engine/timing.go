@@ -24,6 +24,29 @@ func noteworthy(c *config.Config) time.Duration {
 	return least
 }
 
+// longOutput is enough that writing it may have made a fast command slow.
+const longOutput = 1 << 20
+
+// startTiming returns how many calls of the command this one's time will stand for, or 0 if
+// it is not timed. Reading the clock is a tenth of a fast command, so in scripts and pipelines
+// those are sampled, unless recordTime wants them all.
+func (e *Engine) startTiming(c *Call) (weight time.Duration) {
+	const oneIn = 8
+	weight = 1
+	if (c.inRun || c.Origin == FromScript) && c.Command.Flags.Has(Fast) && e.noteworthy >= time.Millisecond {
+		c.Command.sampled++
+		if c.Command.sampled%oneIn != 1 {
+			e.clock.stale = true
+			return 0
+		}
+		weight = oneIn
+	}
+	if e.clock.stale || c.Origin == FromScript {
+		e.clock.tick()
+	}
+	return weight
+}
+
 // recordTime gives a command's time to its histogram, the slow log and the latency monitor.
 func (e *Engine) recordTime(c *Call, took time.Duration) {
 	if e.Config.LatencyTracking {

@@ -72,15 +72,18 @@ func (l *loop) OnOpen(conn gnet.Conn) ([]byte, gnet.Action) {
 }
 
 func (l *loop) OnTraffic(conn gnet.Conn) gnet.Action {
-	session := conn.Context().(*loopConn).session
+	session, unsent := conn.Context().(*loopConn).session, conn.OutboundBuffered()
 	in, _ := conn.Next(-1) // asking for all that there is cannot fail
-	out, open := session.Exchange(in, l.sent, conn.OutboundBuffered())
+	out, open := session.Exchange(in, l.sent, unsent)
 	const worthKeeping = 1 << 20 // until the next exchange, however far off that is
 	if l.sent = out; cap(out) > worthKeeping {
 		l.sent = nil
 	}
 	if !open {
 		return gnet.Close
+	}
+	if len(out) > 0 && unsent == 0 {
+		out = out[trySend(conn.Fd(), out):]
 	}
 	if len(out) == 0 {
 		return gnet.None
