@@ -29,8 +29,8 @@ func FuzzArguments(f *testing.F) {
 	}, Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))}).Engine // for a panic's stack
 	var names [][]string
 	for command := range e.Commands.All() {
-		// These would rightly keep the later commands from running.
-		if !slices.Contains([]string{"shutdown", "client|pause", "config|set", "acl|setuser"}, command.FullName) {
+		// These would rightly keep the later commands from running, and the last two would dial out.
+		if !slices.Contains([]string{"shutdown", "client|pause", "config|set", "acl|setuser", "replicaof", "slaveof"}, command.FullName) {
 			names = append(names, strings.Split(command.FullName, "|"))
 		}
 	}

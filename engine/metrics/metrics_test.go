@@ -111,6 +111,15 @@ func TestSilentConnectionsDoNotKeepScrapersOut(t *testing.T) {
 	expect(t, scrape(t, endpoint.Addr), "tenon_loading 0")
 }
 
+func TestScrapeShowsAReplicasLink(t *testing.T) {
+	addr, primary := freeAddr(t), start(t, nil)
+	replica := start(t, map[string]string{"metrics-addr": addr}).Dial(t)
+	expect(t, scrape(t, addr), "tenon_primary 1", "tenon_connected_replicas 0")
+	replica.Do("REPLICAOF", "127.0.0.1", strconv.Itoa(primary.Port))
+	enginetest.Eventually(t, "the link", func() bool { return replica.Info("master_link_status") == "up" })
+	expect(t, scrape(t, addr), "tenon_primary 0", "tenon_primary_link_up 1", "tenon_replication_offset_bytes …")
+}
+
 func TestBadAddressStopsStartUp(t *testing.T) {
 	_, err := enginetest.TryStart(t, enginetest.Options{Settings: map[string]string{"metrics-addr": "9121"}})
 	if err == nil || !strings.Contains(err.Error(), "metrics-addr: ") || !strings.Contains(err.Error(), "missing port") {

@@ -101,7 +101,7 @@ var infoFields = map[string]*family{
 }
 
 // infoWords are the numbers for those fields' values that are words.
-var infoWords = map[string]float64{"ok": 1, "err": 0, "up": 1, "down": 0, "master": 1, "slave": 0}
+var infoWords = map[string]float64{"true": 1, "false": 0, "ok": 1, "err": 0, "up": 1, "down": 0, "master": 1, "slave": 0}
 
 func (r *reading) readExtensions(extensions []engine.Extension) {
 	add := func(name string, value any) {
