@@ -2,6 +2,7 @@ package systemtest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -149,7 +150,7 @@ func TestStrangerCanOnlyLogIn(t *testing.T) {
 			for arity := number(t, strings.TrimPrefix(row.Items[1].Text, "-")); len(args) < arity; {
 				args = append(args, "1")
 			}
-			if !strings.Contains("auth hello quit reset", args[0]) && len(row.Items[9].Items) == 0 {
+			if !slices.Contains([]string{"auth", "hello", "quit", "reset"}, args[0]) && len(row.Items[9].Items) == 0 {
 				stranger.Expect("-…NOAUTH …", args...)
 			}
 		}
@@ -179,7 +180,7 @@ func TestStrangerIsHeldToAFewKilobytes(t *testing.T) {
 	flood := func(first, unit string) {
 		c := server.Dial(t)
 		c.SendRaw(first)
-		time.Sleep(20 * time.Millisecond) // for it to be read alone
+		time.Sleep(20 * time.Millisecond)                 // for it to be read alone
 		for sent := 0; sent < 64<<20; sent += len(unit) { // the sockets hold a few megabytes
 			if _, err := c.Write([]byte(unit)); err != nil {
 				return

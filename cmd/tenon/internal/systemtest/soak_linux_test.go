@@ -102,8 +102,9 @@ func soak(t *testing.T, binary string) {
 	for _, u := range series[:rounds/2] {
 		most = usage{max(most.heap, u.heap), max(most.resident, u.resident), 0, max(most.goroutines, u.goroutines), max(most.descriptors, u.descriptors)}
 	}
-	const stragglers = 4 // that are about to end
-	if last := series[rounds-1]; last.heap > most.heap+4<<20 || last.resident > most.resident+16<<20 ||
+	const stragglers = 4         // that are about to end
+	const spareBuffers = 8 << 20 // the most that the engine keeps for input and output
+	if last := series[rounds-1]; last.heap > most.heap+spareBuffers || last.resident > most.resident+16<<20 ||
 		last.goroutines > most.goroutines+stragglers || last.descriptors > most.descriptors+stragglers {
 		t.Errorf("the server grew\nfrom %v\n  to %v", most, last)
 	}
