@@ -22,6 +22,9 @@ type Command struct {
 	// Categories adds to those that follow from Flags and from the Family.
 	Categories acl.Category
 	Keys       Keys
+	// Member, if not zero, is the place of an argument that names a field or member of
+	// the first key, for prefetching. A negative place counts from the end.
+	Member int
 	// ReadsAnyKey, if set, reports whether these arguments read keys that they do not name.
 	ReadsAnyKey func(args [][]byte) bool
 	Channels    ChannelArgs
@@ -146,3 +149,15 @@ func (f Flags) categories() acl.Category {
 
 // Accepts reports whether the command can have n arguments, its name included.
 func (c *Command) Accepts(n int) bool { return n == c.Arity || c.Arity < 0 && n >= -c.Arity }
+
+// likelyMember returns the argument that Member places, or nil.
+func (c *Command) likelyMember(args [][]byte) []byte {
+	at := c.Member
+	if at < 0 {
+		at += len(args)
+	}
+	if at <= 0 || at >= len(args) {
+		return nil
+	}
+	return args[at]
+}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/tenon-server/tenon/engine/resp"
+	"github.com/tenon-server/tenon/engine/store"
 )
 
 // lookahead parses a pipeline a few requests at a time, so that their keys can be
@@ -11,7 +12,7 @@ type lookahead struct {
 	requests []request // parsed, and not yet run
 	backing  [lookaheadRequests]request
 	args     [][]byte // of all the requests
-	keys     [][]byte
+	keys     []store.Lookup
 }
 
 const (
@@ -85,7 +86,7 @@ func (l *lookahead) parse(s *Session, parser *resp.Parser, input []byte, limits 
 	}
 	if r.command != nil {
 		if at := r.command.Keys.likelyFirst(); at > 0 && at < len(args) {
-			l.keys = append(l.keys, args[at])
+			l.keys = append(l.keys, store.Lookup{Key: args[at], Member: r.command.likelyMember(args)})
 		}
 	}
 	l.requests = append(l.requests, r)

@@ -71,34 +71,6 @@ func (r *Ref) find(db *DB, key []byte, touch bool) {
 	r.db, r.key, r.hash, r.entry, r.version = db, key, hash, e, s.version
 }
 
-// Prefetch brings keys that are about to be opened into the processor's cache.
-func (db *DB) Prefetch(keys [][]byte) {
-	const cachedAnyway = 2048
-	if db.Len() < cachedAnyway {
-		return
-	}
-	var hashes [table.MaxPrefetch]table.Hash
-	var entries [table.MaxPrefetch]*entry
-	keys = keys[:min(len(keys), len(hashes))]
-	for i, key := range keys {
-		hashes[i] = table.HashOf(key)
-	}
-	db.keys.Prefetch(hashes[:len(keys)], entries[:])
-	var sum uint8
-	for _, e := range entries {
-		if e != nil {
-			sum += e.inlineUnits
-		}
-	}
-	for _, e := range entries { // an entry often straddles two cache lines
-		if e != nil && e.inline() {
-			tail := e.tail()
-			sum += tail[min(len(tail), 64)-1]
-		}
-	}
-	db.store.prefetched = sum
-}
-
 // Inspect returns the kind and expiry time of key as it is stored, expired or
 // not. It has no effect of any sort.
 func (db *DB) Inspect(key []byte) (kind Kind, expireAt int64) {

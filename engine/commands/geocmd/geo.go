@@ -20,10 +20,10 @@ import (
 
 // Family is this package's rows of the command table.
 var Family = engine.Family{Group: "geo", Category: acl.Geo, Commands: []engine.Command{
-	{Name: "geoadd", Arity: -5, Flags: row.Grow, Keys: row.Writes, Run: geoadd, Summary: "Adds places, or moves them."},
-	{Name: "geopos", Arity: -2, Flags: row.Read, Keys: row.Reads, Run: describe(resp.Writer.NullArray, replyPoint), Summary: "Gives the longitude and latitude of places."},
-	{Name: "geohash", Arity: -2, Flags: row.Read, Keys: row.Reads, Run: describe(resp.Writer.Null, replyGeohash), Summary: "Gives the positions of places as geohashes."},
-	{Name: "geodist", Arity: -4, Flags: row.Read, Keys: row.Reads, Run: geodist, Summary: "Gives the distance between two places."},
+	{Name: "geoadd", Arity: -5, Flags: row.Grow, Keys: row.Writes, Member: -1, Run: geoadd, Summary: "Adds places, or moves them."},
+	{Name: "geopos", Arity: -2, Flags: row.Read, Keys: row.Reads, Member: 2, Run: describe(resp.Writer.NullArray, replyPoint), Summary: "Gives the longitude and latitude of places."},
+	{Name: "geohash", Arity: -2, Flags: row.Read, Keys: row.Reads, Member: 2, Run: describe(resp.Writer.Null, replyGeohash), Summary: "Gives the positions of places as geohashes."},
+	{Name: "geodist", Arity: -4, Flags: row.Read, Keys: row.Reads, Member: 2, Run: geodist, Summary: "Gives the distance between two places."},
 	{Name: "geosearch", Arity: -7, Flags: row.Read, Keys: row.Reads, Run: geosearch, Summary: "Gives the places in a circle or a box."},
 	{Name: "geosearchstore", Arity: -8, Flags: row.Grow, Keys: row.Writes.And(engine.KeyAt(2, engine.Reads)), Run: geosearch, Summary: "Stores the places in a circle or a box."},
 	{Name: "georadius", Arity: -6, Flags: row.Grow, Keys: radiusKeys(6), Run: georadius, Summary: "Gives or stores the places near a position."},

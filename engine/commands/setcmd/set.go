@@ -13,13 +13,13 @@ import (
 
 // Family is this package's rows of the command table.
 var Family = engine.Family{Group: "set", Category: acl.Set, Commands: []engine.Command{
-	{Name: "sadd", Arity: -3, Flags: row.Grow | row.Fast, Keys: row.Writes, Run: sadd, Summary: "Adds members."},
-	{Name: "srem", Arity: -3, Flags: row.Shrink | row.Fast, Keys: row.Writes, Run: srem, Summary: "Removes members."},
-	{Name: "smove", Arity: 4, Flags: row.Shrink | row.Fast, Keys: row.Updates.And(engine.KeyAt(2, engine.Writes)), Run: smove, Summary: "Moves a member to another set."},
+	{Name: "sadd", Arity: -3, Flags: row.Grow | row.Fast, Keys: row.Writes, Member: 2, Run: sadd, Summary: "Adds members."},
+	{Name: "srem", Arity: -3, Flags: row.Shrink | row.Fast, Keys: row.Writes, Member: 2, Run: srem, Summary: "Removes members."},
+	{Name: "smove", Arity: 4, Flags: row.Shrink | row.Fast, Keys: row.Updates.And(engine.KeyAt(2, engine.Writes)), Member: 3, Run: smove, Summary: "Moves a member to another set."},
 	{Name: "spop", Arity: -2, Flags: row.Shrink | row.Fast, Keys: row.Updates, Run: spop, Summary: "Takes members chosen at random."},
 	{Name: "scard", Arity: 2, Flags: row.Read | row.Fast, Keys: row.Inspects, Run: scard, Summary: "Counts the members."},
-	{Name: "sismember", Arity: 3, Flags: row.Read | row.Fast, Keys: row.Inspects, Run: sismember, Summary: "Tells whether a value is a member."},
-	{Name: "smismember", Arity: -3, Flags: row.Read | row.Fast, Keys: row.Reads, Run: smismember, Summary: "Tells which of several values are members."},
+	{Name: "sismember", Arity: 3, Flags: row.Read | row.Fast, Keys: row.Inspects, Member: 2, Run: sismember, Summary: "Tells whether a value is a member."},
+	{Name: "smismember", Arity: -3, Flags: row.Read | row.Fast, Keys: row.Reads, Member: 2, Run: smismember, Summary: "Tells which of several values are members."},
 	{Name: "smembers", Arity: 2, Flags: row.Read, Keys: row.Reads, Run: smembers, Summary: "Gives every member."},
 	{Name: "srandmember", Arity: -2, Flags: row.Read, Keys: row.Reads, Run: srandmember, Summary: "Gives members chosen at random."},
 	{Name: "sscan", Arity: -3, Flags: row.Read, Keys: row.Reads, Run: sscan, Summary: "Walks the members, a few at a time."},

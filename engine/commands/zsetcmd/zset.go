@@ -14,14 +14,14 @@ import (
 
 // Family is this package's rows of the command table.
 var Family = engine.Family{Group: "sorted-set", Category: acl.SortedSet, Commands: []engine.Command{
-	{Name: "zadd", Arity: -4, Flags: row.Grow | row.Fast, Keys: row.Writes, Run: zadd, Summary: "Adds members, or changes their scores."},
-	{Name: "zincrby", Arity: 4, Flags: row.Grow | row.Fast, Keys: row.Updates, Run: zincrby, Summary: "Adds a number to a member's score."},
-	{Name: "zrem", Arity: -3, Flags: row.Shrink | row.Fast, Keys: row.Writes, Run: zrem, Summary: "Removes members."},
+	{Name: "zadd", Arity: -4, Flags: row.Grow | row.Fast, Keys: row.Writes, Member: -1, Run: zadd, Summary: "Adds members, or changes their scores."},
+	{Name: "zincrby", Arity: 4, Flags: row.Grow | row.Fast, Keys: row.Updates, Member: 3, Run: zincrby, Summary: "Adds a number to a member's score."},
+	{Name: "zrem", Arity: -3, Flags: row.Shrink | row.Fast, Keys: row.Writes, Member: 2, Run: zrem, Summary: "Removes members."},
 	{Name: "zcard", Arity: 2, Flags: row.Read | row.Fast, Keys: row.Inspects, Run: zcard, Summary: "Counts the members."},
-	{Name: "zscore", Arity: 3, Flags: row.Read | row.Fast, Keys: row.Reads, Run: zscore, Summary: "Gives a member's score."},
-	{Name: "zmscore", Arity: -3, Flags: row.Read | row.Fast, Keys: row.Reads, Run: zmscore, Summary: "Gives the scores of several members."},
-	{Name: "zrank", Arity: -3, Flags: row.Read | row.Fast, Keys: row.Reads, Run: rank(store.Head), Summary: "Gives a member's place, from the lowest score."},
-	{Name: "zrevrank", Arity: -3, Flags: row.Read | row.Fast, Keys: row.Reads, Run: rank(store.Tail), Summary: "Gives a member's place, from the highest score."},
+	{Name: "zscore", Arity: 3, Flags: row.Read | row.Fast, Keys: row.Reads, Member: 2, Run: zscore, Summary: "Gives a member's score."},
+	{Name: "zmscore", Arity: -3, Flags: row.Read | row.Fast, Keys: row.Reads, Member: 2, Run: zmscore, Summary: "Gives the scores of several members."},
+	{Name: "zrank", Arity: -3, Flags: row.Read | row.Fast, Keys: row.Reads, Member: 2, Run: rank(store.Head), Summary: "Gives a member's place, from the lowest score."},
+	{Name: "zrevrank", Arity: -3, Flags: row.Read | row.Fast, Keys: row.Reads, Member: 2, Run: rank(store.Tail), Summary: "Gives a member's place, from the highest score."},
 	{Name: "zrandmember", Arity: -2, Flags: row.Read, Keys: row.Reads, Run: zrandmember, Summary: "Gives members chosen at random."},
 	{Name: "zscan", Arity: -3, Flags: row.Read, Keys: row.Reads, Run: zscan, Summary: "Walks the members, a few at a time."},
 

@@ -120,6 +120,13 @@ func (l *Log) Newest(r Range, limit int) Cursor {
 	return Cursor{Len: min(n, limit), block: start, at: end - 1, step: -1}
 }
 
+// EachRun visits the entries a block at a time. The log must not change meanwhile.
+func (l *Log) EachRun(visit func(Cursor)) {
+	for b := l.head; b != nil; b = b.next {
+		visit(Cursor{Len: len(b.starts), block: b, step: +1})
+	}
+}
+
 // Change gives one block new contents. Applying it yields the change that undoes
 // it, which is valid once every later change has been undone.
 type Change struct {

@@ -54,33 +54,18 @@ func (t *Table[T]) Get(hash Hash, key []byte) (item T) {
 	return item
 }
 
-// Prefetch brings the slots for the hashes into the processor's cache, and puts in
-// items the item that each probably has, or the zero T. Its loads do not depend on
-// one another, so the processor waits for them all at once.
-func (t *Table[T]) Prefetch(hashes []Hash, items []T) {
-	if t.count == 0 {
-		return
+// Reserve sizes a table that has never held anything for the n items that it is
+// about to be given. Besides saving the growth, that keeps items from piling up in
+// a few slots when they come in order of hash, as they do from another table.
+func (t *Table[T]) Reserve(n int) {
+	for n>>t.depth > maxSlots*3/4 {
+		t.depth++
 	}
-	var first [MaxPrefetch]Hash
-	for i, hash := range hashes {
-		seg := t.segmentOf(hash)
-		home := seg.home(hash)
-		first[i], items[i] = seg.hashes[home], seg.items[home]
-	}
-	for i, hash := range hashes {
-		if first[i] != hash {
-			seg := t.segmentOf(hash)
-			at := seg.home(hash)
-			for seg.hashes[at] != hash && seg.hashes[at] != 0 {
-				at = seg.next(at)
-			}
-			items[i] = seg.items[at]
-		}
+	t.directory = make([]*segment[T], 1<<t.depth)
+	for i := range t.directory {
+		t.directory[i] = newSegment[T](t.depth, n>>t.depth)
 	}
 }
-
-// MaxPrefetch is the most hashes that Prefetch takes.
-const MaxPrefetch = 16
 
 // Insert adds an item whose key is not in the table.
 func (t *Table[T]) Insert(hash Hash, item T) {
