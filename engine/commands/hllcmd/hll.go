@@ -3,6 +3,8 @@
 package hllcmd
 
 import (
+	"sync"
+
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/commands/hllcmd/internal/sketch"
@@ -33,8 +35,8 @@ func open(c *engine.Call, key []byte) (store.String, sketch.Sketch, error) {
 
 func editHeader(value *store.String) sketch.Header { return value.Edit(0, sketch.HeaderSize) }
 
-// usualSparseSize is the room for a sparse sketch that a handler keeps on its stack.
-const usualSparseSize = 3 << 10
+// rooms spares a handler from clearing kilobytes of its own.
+var rooms = sync.Pool{New: func() any { return new(sketch.Room) }}
 
 func pfadd(c *engine.Call) error {
 	value, s, err := open(c, c.Args[1])
@@ -70,7 +72,9 @@ func addSparse(value *store.String, s sketch.Sketch, elements [][]byte, maxSpars
 	if err := s.CheckSize(); err != nil {
 		return false, err
 	}
-	s, changed = append(make(sketch.Sketch, 0, usualSparseSize), s...), !value.Exists()
+	room := rooms.Get().(*sketch.Room)
+	defer rooms.Put(room)
+	s, changed = append(room[:0], s...), !value.Exists()
 	for _, element := range elements {
 		var raised bool
 		if s, raised, err = s.Raise(sketch.VoteOf(element), maxSparse); err != nil {
@@ -128,12 +132,12 @@ func merge(c *engine.Call, union *sketch.Registers) (dense bool, err error) {
 	return dense, nil
 }
 
-// onlyDense returns the sketches of the keys that exist, if all of them are dense.
-func onlyDense(c *engine.Call) (sketches []sketch.Sketch) {
+// onlyModest returns the sketches of the keys that exist, if all of them are modest.
+func onlyModest(c *engine.Call) (sketches []sketch.Sketch) {
 	for _, key := range c.Args[1:] {
 		value, s, err := open(c, key)
 		switch {
-		case err != nil || value.Exists() && !s.Dense():
+		case err != nil || value.Exists() && !s.Modest():
 			return nil
 		case value.Exists():
 			sketches = append(sketches, s)
@@ -160,8 +164,10 @@ func pfmerge(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	if sources := onlyDense(c); len(sources) > 0 {
-		s = sketch.DenseUnion(s.Header(), sources)
+	if sources := onlyModest(c); len(sources) > 0 {
+		room := rooms.Get().(*sketch.Room)
+		defer rooms.Put(room)
+		s = sketch.ModestUnion(room, s.Header(), sources)
 	} else if s, err = mixedUnion(c, s); err != nil {
 		return err
 	}

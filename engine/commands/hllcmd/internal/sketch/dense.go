@@ -57,30 +57,6 @@ func (r *Registers) mergeDense(d *dense) {
 	}
 }
 
-// DenseUnion merges dense sketches without unpacking them, into a new one with the
-// cache of header.
-func DenseUnion(header Header, sketches []Sketch) Sketch {
-	const tops = 0x820820_820820                                  // the top bit of each of eight registers
-	union := append(make(Sketch, 0, denseSize+2), sketches[0]...) // room for the last word's spare bytes
-	copy(union, header)
-	union[formAt] = formDense
-	words := (*[denseSize + 2]byte)(union[:denseSize+2])
-	for _, s := range sketches[1:] {
-		other := (*dense)(s)
-		// Each word is read before the one below is written, or the read would wait for it.
-		next := binary.LittleEndian.Uint64(words[HeaderSize:])
-		for at := HeaderSize; at < denseSize; at += 6 {
-			mine, theirs := next, binary.LittleEndian.Uint64(other[at-2:at+6])>>16
-			ahead := min(at+6, denseSize-6)
-			next = binary.LittleEndian.Uint64(words[ahead : ahead+8])
-			lowBitsAtLeast := (mine | tops) - theirs&^tops
-			atLeast := (mine&^theirs | ^(mine^theirs)&lowBitsAtLeast) & tops
-			binary.LittleEndian.PutUint64(words[at:at+8], theirs^(mine^theirs)&(atLeast>>5*registerMask))
-		}
-	}
-	return union
-}
-
 // Dense packs the registers into a new sketch, with the cache of header.
 func (r *Registers) Dense(header Header) Sketch {
 	s := make(Sketch, denseSize, denseSize+2) // room for the last word's spare bytes

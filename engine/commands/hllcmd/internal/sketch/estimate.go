@@ -3,39 +3,7 @@ package sketch
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
 )
-
-// rankBits is what is left of a hash once it has chosen a register.
-const rankBits = 64 - indexBits
-
-// Vote is an element's effect: its register must be at least its rank.
-type Vote struct {
-	Register int
-	Rank     uint8
-}
-
-// VoteOf hashes an element.
-func VoteOf(element []byte) Vote {
-	hash := murmur64A(element)
-	return Vote{int(hash % RegisterCount), uint8(1 + min(bits.TrailingZeros64(hash>>indexBits), rankBits))}
-}
-
-// murmur64A is Austin Appleby's MurmurHash64A, with the seed that Redis uses.
-func murmur64A(data []byte) uint64 {
-	const seed, multiplier, shift = 0xadc83b19, 0xc6a4a7935bd1e995, 47
-	stir := func(x uint64) uint64 { return x ^ x>>shift }
-	hash := seed ^ uint64(len(data))*multiplier
-	for ; len(data) >= 8; data = data[8:] {
-		hash = (hash ^ stir(binary.LittleEndian.Uint64(data)*multiplier)*multiplier) * multiplier
-	}
-	if len(data) > 0 {
-		var tail [8]byte
-		copy(tail[:], data)
-		hash = (hash ^ binary.LittleEndian.Uint64(tail[:])) * multiplier
-	}
-	return stir(stir(hash) * multiplier)
-}
 
 // histogram counts the registers that have each value.
 type histogram [registerMask + 1]int32
@@ -55,22 +23,6 @@ func (t *tally) add(octet uint64) {
 	t[7][octet>>56&registerMask]++
 }
 
-func (h *histogram) addTally(t *tally) {
-	for i := range t {
-		for value, n := range t[i] {
-			h[value] += int32(n)
-		}
-	}
-}
-
-func (h *histogram) addDense(d *dense) {
-	var t tally
-	for i := range RegisterCount / 8 {
-		t.add(d.octet(i))
-	}
-	h.addTally(&t)
-}
-
 func (h *histogram) addRegisters(r *Registers) {
 	var t tally
 	for i := 0; i < RegisterCount; i += 8 {
@@ -80,19 +32,28 @@ func (h *histogram) addRegisters(r *Registers) {
 			t.add(octet)
 		}
 	}
-	h.addTally(&t)
+	for i := range t {
+		for value, n := range t[i] {
+			h[value] += int32(n)
+		}
+	}
+}
+
+func (h *histogram) estimate() int64 {
+	sum := RegisterCount * tau(1-float64(h[rankBits+1])/RegisterCount)
+	for rank := rankBits; rank > 0; rank-- {
+		sum = (sum + float64(h[rank])) / 2
+	}
+	return estimate(sum, h[0])
 }
 
 // estimate is the improved estimator of Otmar Ertl's "New cardinality estimation
-// algorithms for HyperLogLog sketches". The conversions of products keep the
-// compiler from fusing them with sums, which would round differently.
-func (h *histogram) estimate() int64 {
+// algorithms for HyperLogLog sketches", given the sum of 2^-rank over the registers
+// that are not zero. The conversions of products keep the compiler from fusing them
+// with sums, which would round differently.
+func estimate(sum float64, zeros int32) int64 {
 	const m, alpha = RegisterCount, 0.5 / math.Ln2
-	z := m * tau(1-float64(h[rankBits+1])/m)
-	for rank := rankBits; rank > 0; rank-- {
-		z = (z + float64(h[rank])) / 2
-	}
-	z += float64(m * sigma(float64(h[0])/m))
+	z := sum + float64(m*sigma(float64(zeros)/m))
 	if count := math.Round(alpha * m * m / z); count < math.MaxInt64 {
 		return int64(count)
 	}

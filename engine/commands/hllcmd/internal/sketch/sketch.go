@@ -77,10 +77,16 @@ func (s Sketch) Dense() bool { return s[formAt] == formDense }
 
 // Count estimates the number of distinct elements.
 func (s Sketch) Count() (int64, error) {
-	var h histogram
+	if s.Modest() {
+		return (*dense)(s).countModest(), nil
+	}
 	if s.Dense() {
-		h.addDense((*dense)(s))
-	} else if err := s.eachRun(func(_ int, r run) { h[r.value] += int32(r.length) }); err != nil {
+		registers := new(Registers)
+		registers.mergeDense((*dense)(s))
+		return registers.Count(), nil
+	}
+	var h histogram
+	if err := s.eachRun(func(_ int, r run) { h[r.value] += int32(r.length) }); err != nil {
 		return 0, err
 	}
 	return h.estimate(), nil
