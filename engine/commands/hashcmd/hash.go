@@ -140,16 +140,7 @@ func hdel(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	removed := 0
-	for _, field := range c.Args[2:] {
-		if hash.Remove(field) {
-			removed++
-		}
-	}
-	if removed > 0 {
-		c.Notify(pubsub.Hash, "hdel", c.Args[1])
-	}
-	return c.Int(removed)
+	return collection.RemoveEach(c, pubsub.Hash, c.Args[2:], hash.Remove)
 }
 
 func hget(c *engine.Call) error {
@@ -253,18 +244,9 @@ func hrandfield(c *engine.Call) (err error) {
 }
 
 func hscan(c *engine.Call) error {
-	scan, err := collection.ParseCursor(c.Args[2])
+	var hash store.Hash
+	scan, err := collection.OpenScan(c, store.KindHash, &hash.Ref)
 	if err != nil {
-		return err
-	}
-	hash, err := c.DB.Hash(c.Args[1])
-	if err != nil {
-		return err
-	}
-	if !hash.Exists() {
-		return scan.Reply(c, 0)
-	}
-	if err := scan.ParseOptions(c, c.Args[3:]); err != nil {
 		return err
 	}
 	return scan.Reply(c, hash.Scan(scan.Cursor, scan.Count, scan.AddPair))

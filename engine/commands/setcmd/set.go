@@ -55,16 +55,7 @@ func srem(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	removed := 0
-	for _, member := range c.Args[2:] {
-		if set.Remove(member) {
-			removed++
-		}
-	}
-	if removed > 0 {
-		c.Notify(pubsub.Set, "srem", c.Args[1])
-	}
-	return c.Int(removed)
+	return collection.RemoveEach(c, pubsub.Set, c.Args[2:], set.Remove)
 }
 
 func smove(c *engine.Call) error {
@@ -212,18 +203,9 @@ func replyDraw(c *engine.Call, set store.Set, draw collection.Draw) error {
 }
 
 func sscan(c *engine.Call) error {
-	scan, err := collection.ParseCursor(c.Args[2])
+	var set store.Set
+	scan, err := collection.OpenScan(c, store.KindSet, &set.Ref)
 	if err != nil {
-		return err
-	}
-	set, err := c.DB.Set(c.Args[1])
-	if err != nil {
-		return err
-	}
-	if !set.Exists() {
-		return scan.Reply(c, 0)
-	}
-	if err := scan.ParseOptions(c, c.Args[3:]); err != nil {
 		return err
 	}
 	return scan.Reply(c, set.Scan(scan.Cursor, scan.Count, func(member []byte) { scan.Add(member) }))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
+	"github.com/tenon-server/tenon/engine/commands/internal/collection"
 	"github.com/tenon-server/tenon/engine/pubsub"
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/engine/store"
@@ -131,16 +132,7 @@ func xdel(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	removed := 0
-	for _, id := range ids {
-		if s.Remove(id) {
-			removed++
-		}
-	}
-	if removed > 0 {
-		c.Notify(pubsub.Stream, "xdel", c.Args[1])
-	}
-	return c.Int(removed)
+	return collection.RemoveEach(c, pubsub.Stream, ids, s.Remove)
 }
 
 func xsetid(c *engine.Call) error {

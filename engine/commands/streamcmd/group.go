@@ -30,7 +30,7 @@ func parseGroupOptions(c *engine.Call) (o groupOptions, err error) {
 				err = resp.Error("ERR value for ENTRIESREAD must be positive or -1")
 			}
 		default:
-			err = badSubcommand(c)
+			err = arg.ErrSubcommand(c)
 		}
 	}
 	return o, err
@@ -60,7 +60,7 @@ func createGroup(c *engine.Call) error {
 	case !s.Exists() && !options.makeStream:
 		return errNoStream
 	case len(c.Args) > 8:
-		return badSubcommand(c)
+		return arg.ErrSubcommand(c)
 	}
 	position := store.GroupPosition{LastID: s.History().LastID, Read: int64(options.read)}
 	if string(c.Args[4]) != "$" {
@@ -87,7 +87,7 @@ func setGroupID(c *engine.Call) error {
 		return err
 	}
 	if len(c.Args) > 7 {
-		return badSubcommand(c)
+		return arg.ErrSubcommand(c)
 	}
 	position := store.GroupPosition{LastID: s.History().LastID, Read: int64(options.read)}
 	if string(c.Args[4]) != "$" {

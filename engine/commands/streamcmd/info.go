@@ -119,7 +119,7 @@ func parseFull(c *engine.Call) (int, error) {
 	case len(options) == 1 && engine.Is(options[0], "full"):
 		return usualCount, nil
 	case len(options) != 3 || !engine.Is(options[0], "full") || !engine.Is(options[1], "count"):
-		return 0, badSubcommand(c)
+		return 0, arg.ErrSubcommand(c)
 	}
 	switch count, err := arg.Int(options[2]); {
 	case count < 0:

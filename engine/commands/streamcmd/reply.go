@@ -1,8 +1,6 @@
 package streamcmd
 
 import (
-	"strings"
-
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/engine/store"
@@ -59,9 +57,4 @@ func openGroup(c *engine.Call) (s store.Stream, g *store.Group, err error) {
 // noSuchGroup is the error of a subcommand whose key exists, and whose group does not.
 func noSuchGroup(c *engine.Call) error {
 	return resp.Errorf("NOGROUP No such consumer group '%s' for key name '%s'", c.Args[3], c.Args[2])
-}
-
-func badSubcommand(c *engine.Call) error {
-	return resp.Errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.",
-		c.Args[1], strings.ToUpper(string(c.Args[0])))
 }

@@ -30,13 +30,12 @@ type selection struct {
 // unevenScores reports whether the set is out of order by name. What a range of names then
 // selects depends on the shape of its tree, so a write must be propagated by rank.
 func (s *selection) unevenScores() bool {
-	var ends [2]float64
-	for i, end := range []store.End{store.Head, store.Tail} {
-		for _, score := range s.zset.Walk(end, 0, min(1, s.zset.Len())) {
-			ends[i] = score
-		}
+	if s.zset.Len() == 0 {
+		return false
 	}
-	return ends[0] != ends[1]
+	_, lowest := s.zset.At(0)
+	_, highest := s.zset.At(s.zset.Len() - 1)
+	return lowest != highest
 }
 
 func (q *query) parseOptions(options [][]byte) (err error) {
@@ -124,10 +123,7 @@ func zrangestore(c *engine.Call) error {
 		return err
 	}
 	if q.by == byName && s.unevenScores() {
-		first := s.skip
-		if q.start == store.Tail {
-			first = s.zset.Len() - s.skip - s.n
-		}
+		first, _ := q.start.Span(s.skip, s.n, s.zset.Len())
 		if s.n == 0 {
 			first = s.zset.Len()
 		}

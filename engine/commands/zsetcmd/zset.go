@@ -65,16 +65,7 @@ func zrem(c *engine.Call) error {
 	if err != nil {
 		return err
 	}
-	removed := 0
-	for _, member := range c.Args[2:] {
-		if zset.Remove(member) {
-			removed++
-		}
-	}
-	if removed > 0 {
-		c.Notify(pubsub.ZSet, "zrem", c.Args[1])
-	}
-	return c.Int(removed)
+	return collection.RemoveEach(c, pubsub.ZSet, c.Args[2:], zset.Remove)
 }
 
 func zcard(c *engine.Call) error {
@@ -172,18 +163,9 @@ func replyDraw(c *engine.Call, zset store.ZSet, draw collection.Draw) error {
 }
 
 func zscan(c *engine.Call) error {
-	scan, err := collection.ParseCursor(c.Args[2])
+	var zset store.ZSet
+	scan, err := collection.OpenScan(c, store.KindZSet, &zset.Ref)
 	if err != nil {
-		return err
-	}
-	zset, err := c.DB.ZSet(c.Args[1])
-	if err != nil {
-		return err
-	}
-	if !zset.Exists() {
-		return scan.Reply(c, 0)
-	}
-	if err := scan.ParseOptions(c, c.Args[3:]); err != nil {
 		return err
 	}
 	scores := make([]byte, 0, 128)
@@ -193,38 +175,4 @@ func zscan(c *engine.Call) error {
 		scan.AddPair(member, scores[start:])
 	})
 	return scan.Reply(c, next)
-}
-
-// shape is how a reply lays out members.
-type shape uint8
-
-const (
-	membersOnly shape = iota
-	flatScores        // each member is followed by its score
-	pairedScores
-)
-
-// scoredShape returns the usual shape of a reply with scores.
-func scoredShape(c *engine.Call) shape {
-	if c.Reply.Protocol() == resp.RESP3 {
-		return pairedScores
-	}
-	return flatScores
-}
-
-func (s shape) begin(reply resp.Writer, members int) {
-	if s == flatScores {
-		members *= 2
-	}
-	reply.Array(members)
-}
-
-func (s shape) write(reply resp.Writer, member []byte, score float64) {
-	if s == pairedScores {
-		reply.Array(2)
-	}
-	reply.Bulk(member)
-	if s != membersOnly {
-		reply.Double(score)
-	}
 }

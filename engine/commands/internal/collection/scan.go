@@ -1,5 +1,5 @@
 // Package collection holds the logic that the commands of several types share:
-// the SCAN forms and the random-member forms.
+// scanning, drawing at random, popping, removing, combining and storing.
 package collection
 
 import (
@@ -10,6 +10,7 @@ import (
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
 	"github.com/tenon-server/tenon/engine/glob"
 	"github.com/tenon-server/tenon/engine/resp"
+	"github.com/tenon-server/tenon/engine/store"
 )
 
 // Scan is a SCAN, HSCAN, SSCAN or ZSCAN in progress.
@@ -38,6 +39,24 @@ func ParseCursor(text []byte) (Scan, error) {
 		return Scan{}, resp.Error("ERR invalid cursor")
 	}
 	return Scan{Cursor: cursor, Count: 10, pattern: glob.Everything, found: foundPool.Get().(*[][]byte)}, nil
+}
+
+// OpenScan starts a scan of the collection that is the command's key, which it opens.
+// The options are not read if the key does not exist.
+func OpenScan(c *engine.Call, kind store.Kind, key *store.Ref) (Scan, error) {
+	scan, err := ParseCursor(c.Args[2])
+	if err != nil {
+		return scan, err
+	}
+	switch *key = c.DB.Open(c.Args[1]); key.Kind() {
+	case store.KindNone:
+		return scan, nil
+	case kind:
+		err = scan.ParseOptions(c, c.Args[3:])
+		return scan, err
+	default:
+		return scan, store.ErrWrongType
+	}
 }
 
 // ParseOptions reads what follows the cursor.
