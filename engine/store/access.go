@@ -34,6 +34,28 @@ func (s *Store) firstAccess() uint32 {
 	return s.tick()
 }
 
+// Use is what is known of how a key was used elsewhere. Either may be Unknown.
+type Use struct {
+	IdleSeconds int64
+	Frequency   int64
+}
+
+// UnknownUse makes a key count as new.
+var UnknownUse = Use{IdleSeconds: Unknown, Frequency: Unknown}
+
+func (s *Store) accessOf(use Use) uint32 {
+	switch {
+	case s.Usage.Frequency && use.Frequency != Unknown:
+		return s.minute()<<8 | uint32(uint8(use.Frequency))
+	case !s.Usage.Frequency && use.IdleSeconds > 0:
+		const perSecond = int64(time.Second / time.Millisecond)
+		const longest = math.MaxInt32 / 2 * tickMillis / perSecond // it must not wrap as it ages
+		return s.tick() - uint32((min(use.IdleSeconds, longest)*perSecond+tickMillis-1)/tickMillis)
+	default:
+		return s.firstAccess()
+	}
+}
+
 func (s *Store) touch(e *entry) {
 	if !s.Usage.Frequency {
 		e.access = s.tick()

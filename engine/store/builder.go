@@ -3,7 +3,6 @@ package store
 import (
 	"math"
 	"slices"
-	"time"
 
 	"github.com/tenon-server/tenon/engine/store/table"
 )
@@ -122,8 +121,6 @@ func (b *Builder) AddScored(member []byte, score float64) bool {
 	return true
 }
 
-func (p packed) append(item []byte) packed { return append(append(p, byte(len(item))), item...) }
-
 func (b *Builder) addName(name []byte, stride int) bool {
 	hash := table.HashOf(name)
 	word, bit := &b.seen[hash/64%64], uint64(1)<<(hash%64)
@@ -222,20 +219,11 @@ func (b *Builder) sortedMembers() []byte {
 		b.sorted = append(append(b.sorted[:0], 0), b.packed...)
 		return b.sorted
 	}
-	b.members = b.members[:0]
-	width := 0
-	for at := 0; at < len(b.packed); {
-		var member []byte
-		member, at = b.packed.at(at)
-		b.members, width = append(b.members, member), max(width, 1+len(member))
-	}
-	slices.SortFunc(b.members, CompareIntegers)
-	size := setHeaderSize + width*b.count
+	b.members = slices.AppendSeq(b.members[:0], packedSet{members: b.packed}.all)
+	layout := packedSet{width: sortIntegers(b.members)}
+	size := layout.sizeWith(b.members)
 	b.sorted = slices.Grow(b.sorted[:0], size)[:size]
-	b.sorted[0] = byte(width)
-	for i, member := range b.members {
-		fillSlot(b.sorted[setHeaderSize+i*width:][:width], member)
-	}
+	layout.fill(b.sorted, b.members)
 	return b.sorted
 }
 
@@ -261,28 +249,6 @@ func (b *Builder) entry(key []byte) *entry {
 	return e
 }
 
-// Use is what is known of how a key was used elsewhere. Either may be Unknown.
-type Use struct {
-	IdleSeconds int64
-	Frequency   int64
-}
-
-// UnknownUse makes a key count as new.
-var UnknownUse = Use{IdleSeconds: Unknown, Frequency: Unknown}
-
-func (s *Store) accessOf(use Use) uint32 {
-	switch {
-	case s.Usage.Frequency && use.Frequency != Unknown:
-		return s.minute()<<8 | uint32(uint8(use.Frequency))
-	case !s.Usage.Frequency && use.IdleSeconds > 0:
-		const perSecond = int64(time.Second / time.Millisecond)
-		const longest = math.MaxInt32 / 2 * tickMillis / perSecond // it must not wrap as it ages
-		return s.tick() - uint32((min(use.IdleSeconds, longest)*perSecond+tickMillis-1)/tickMillis)
-	default:
-		return s.firstAccess()
-	}
-}
-
 // Adopt gives the key the builder's value, which must not be Empty, whatever it
 // held. expireAt is 0 for never. The builder is left with no value.
 func (r *Ref) Adopt(b *Builder, expireAt int64, use Use) {
@@ -292,41 +258,3 @@ func (r *Ref) Adopt(b *Builder, expireAt int64, use Use) {
 	r.Delete()
 	r.replace(next, next.footprint())
 }
-
-// Resize rebuilds the table of keys with room for n, in a store that is being loaded.
-// It must end up with about that many, or be resized again.
-func (db *DB) Resize(n int) {
-	var keys table.Table[*entry]
-	keys.Reserve(n)
-	for e := range db.keys.All() {
-		keys.Insert(table.HashOf(e.Key()), e)
-	}
-	db.keys = keys
-}
-
-// Unobserved is the Observer of a store that nobody watches.
-type Unobserved struct{}
-
-// Changed implements Observer.
-func (Unobserved) Changed(*DB, []byte) {}
-
-// Created implements Observer.
-func (Unobserved) Created(*DB, []byte) {}
-
-// Emptied implements Observer.
-func (Unobserved) Emptied(*DB, []byte) {}
-
-// Expired implements Observer.
-func (Unobserved) Expired(*DB, []byte) {}
-
-// Evicted implements Observer.
-func (Unobserved) Evicted(*DB, []byte) {}
-
-// Missed implements Observer.
-func (Unobserved) Missed(*DB, []byte) {}
-
-// Flushing implements Observer.
-func (Unobserved) Flushing(*DB) {}
-
-// Swapping implements Observer.
-func (Unobserved) Swapping(_, _ *DB) {}

@@ -2,7 +2,7 @@ package store
 
 import "github.com/tenon-server/tenon/engine/store/table"
 
-// cells is the large form of a hash or a set: a table of immutable cells.
+// cells is the large form of a hash or a set: a table of cells.
 type cells struct {
 	table table.Table[*cell]
 	bytes int
@@ -15,7 +15,10 @@ func (c *cells) size() int {
 	return fixed + c.bytes + c.len()*table.SlotBytes
 }
 
-func (c *cells) clone() object { return &cells{table: c.table.Clone(), bytes: c.bytes} }
+func (c *cells) clone() object {
+	copyOf := func(c *cell) *cell { return newCell(c.Key(), c.value()) }
+	return &cells{table: c.table.Clone(copyOf), bytes: c.bytes}
+}
 
 func (c *cells) get(key []byte) *cell { return c.table.Get(table.HashOf(key), key) }
 
@@ -23,14 +26,7 @@ func (c *cells) get(key []byte) *cell { return c.table.Get(table.HashOf(key), ke
 // in j, unless that is nil.
 func (c *cells) exchange(j *journal, hash table.Hash, old, next *cell) {
 	added := 0
-	switch {
-	case old == nil:
-		c.table.Insert(hash, next)
-	case next == nil:
-		c.table.Delete(hash, old.Key())
-	default:
-		c.table.Replace(hash, next)
-	}
+	c.table.Exchange(hash, old, next)
 	if old != nil {
 		c.bytes -= old.size()
 	}
@@ -47,6 +43,10 @@ func (c *cells) exchange(j *journal, hash table.Hash, old, next *cell) {
 func (c *cells) put(j *journal, key, value []byte) bool {
 	hash := table.HashOf(key)
 	old := c.table.Get(hash, key)
+	if old != nil && j == nil && len(old.value()) == len(value) { // undo would need the old cell
+		copy(old.value(), value)
+		return false
+	}
 	c.exchange(j, hash, old, newCell(key, value))
 	return old == nil
 }

@@ -132,6 +132,17 @@ func (db *DB) Flush() {
 	}
 }
 
+// Resize rebuilds the table of keys with room for n, in a store that is being loaded.
+// It must end up with about that many, or be resized again.
+func (db *DB) Resize(n int) {
+	var keys table.Table[*entry]
+	keys.Reserve(n)
+	for e := range db.keys.All() {
+		keys.Insert(table.HashOf(e.Key()), e)
+	}
+	db.keys = keys
+}
+
 // Swap exchanges the contents of two databases.
 func (db *DB) Swap(other *DB) {
 	db.store.observer.Swapping(db, other)
@@ -157,14 +168,7 @@ func (db *DB) setKeyspace(k *keyspace) {
 // It is its own inverse, and every change of entry passes through it.
 func (db *DB) exchange(hash table.Hash, old, next *entry) {
 	db.store.version++
-	switch {
-	case old == nil:
-		db.keys.Insert(hash, next)
-	case next == nil:
-		db.keys.Delete(hash, old.Key())
-	default:
-		db.keys.Replace(hash, next)
-	}
+	db.keys.Exchange(hash, old, next)
 	if old != nil {
 		db.charge(-old.footprint())
 		if old.expireAt != 0 {

@@ -119,7 +119,7 @@ func (e *entry) object() object {
 	return e.box().object
 }
 
-// cell is an immutable key and value in one allocation with no pointers: an
+// cell is a key and its value in one allocation with no pointers: an
 // element of a large hash, set or sorted set.
 type cell struct{ keyLen, valueLen uint32 }
 

@@ -62,6 +62,8 @@ func packedSize(items ...[]byte) int {
 	return size
 }
 
+func (p packed) append(item []byte) packed { return append(append(p, byte(len(item))), item...) }
+
 // splicePacked does an edit that inserts items, whose size it works out.
 func (r *Ref) splicePacked(kind Kind, ed edit, items ...[]byte) {
 	ed.inserted = packedSize(items...)

@@ -24,16 +24,13 @@ func (r *Ref) StoreSet(members [][]byte) {
 	s := Set{*r}
 	switch {
 	case len(members) <= MaxPackedIntegers && !slices.ContainsFunc(members, func(m []byte) bool { return !IsInteger(m) }):
-		slices.SortFunc(members, CompareIntegers)
-		longest := 0
-		for _, member := range members {
-			longest = max(longest, len(member))
-		}
-		s.pack(members, 1+longest)
+		s.pack(members, sortIntegers(members))
 	case len(members) <= MaxPackedMembers && packed(nil).fits(members...):
 		s.pack(members, 0)
 	default:
-		s.unpack(members)
+		c := new(cells)
+		c.table.Reserve(len(members))
+		s.unpack(c, members)
 	}
 }
 
@@ -69,16 +66,15 @@ func (s *Set) Add(members ...[]byte) (added int) {
 	for i, member := range members {
 		p := readPackedSet(s.bytes())
 		if at, exists := p.find(member); !exists && !s.addPacked(p, at, member) {
-			s.unpack(members[i:])
+			s.unpack(new(cells), members[i:])
 			break
 		}
 	}
 	return s.Len() - before
 }
 
-// unpack converts a packed set to the large form, with more members.
-func (s *Set) unpack(more [][]byte) {
-	c := new(cells)
+// unpack converts a packed set to the large form c, which is empty, with more members.
+func (s *Set) unpack(c *cells, more [][]byte) {
 	for member := range s.All() {
 		c.put(nil, member, nil)
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"sort"
 
 	"github.com/tenon-server/tenon/engine/resp"
@@ -82,18 +83,38 @@ func CompareIntegers(a, b []byte) int {
 	return order
 }
 
+// sortIntegers sorts members that are integers, and returns the width that they need.
+func sortIntegers(members [][]byte) (width int) {
+	slices.SortFunc(members, CompareIntegers)
+	for _, member := range members {
+		width = max(width, 1+len(member))
+	}
+	return width
+}
+
 // pack replaces a packed set's bytes with distinct members, in the given order and
 // width. They must not be part of those bytes.
 func (s *Set) pack(members [][]byte, width int) {
-	layout, size := packedSet{width: width}, setHeaderSize
+	layout := packedSet{width: width}
+	ed := edit{removed: len(s.bytes()), inserted: layout.sizeWith(members), elements: len(members) - s.Len()}
+	layout.fill(s.splice(KindSet, ed), members)
+}
+
+// sizeWith returns the bytes that a set of members takes, at p's width.
+func (p packedSet) sizeWith(members [][]byte) int {
+	size := setHeaderSize
 	for _, member := range members {
-		size += layout.slotSize(member)
+		size += p.slotSize(member)
 	}
-	gap := s.splice(KindSet, edit{removed: len(s.bytes()), inserted: size, elements: len(members) - s.Len()})
-	gap[0], gap = byte(width), gap[setHeaderSize:]
+	return size
+}
+
+// fill writes a set of members at p's width.
+func (p packedSet) fill(gap []byte, members [][]byte) {
+	gap[0], gap = byte(p.width), gap[setHeaderSize:]
 	for _, member := range members {
-		fillSlot(gap[:layout.slotSize(member)], member)
-		gap = gap[layout.slotSize(member):]
+		fillSlot(gap[:p.slotSize(member)], member)
+		gap = gap[p.slotSize(member):]
 	}
 }
 
@@ -116,12 +137,7 @@ func (s *Set) addPacked(p packedSet, at int, member []byte) bool {
 		s.pack([][]byte{member}, width)
 		return true
 	case width != p.width:
-		members := make([][]byte, 0, n)
-		packedSet{bytes.Clone(p.members), p.width}.all(func(m []byte) bool {
-			members = append(members, m)
-			return true
-		})
-		s.pack(members, width)
+		s.pack(slices.AppendSeq(make([][]byte, 0, n), packedSet{bytes.Clone(p.members), p.width}.all), width)
 		p = readPackedSet(s.bytes())
 		at, _ = p.find(member)
 	}

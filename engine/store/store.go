@@ -16,6 +16,9 @@ import "github.com/tenon-server/tenon/engine/resp"
 // ErrWrongType is the error for opening a key as a type that it does not hold.
 const ErrWrongType resp.Error = "WRONGTYPE Operation against a key holding the wrong kind of value"
 
+// Unknown stands for a count or a time that is not known.
+const Unknown = -1
+
 // Kind is the type of a key's value.
 type Kind uint8
 
@@ -33,25 +36,6 @@ const (
 // String returns the name that TYPE gives.
 func (k Kind) String() string {
 	return [...]string{"none", "string", "list", "set", "zset", "hash", "stream"}[k]
-}
-
-// Observer hears of what happens to keys, as it happens. Nothing is reported
-// for a rollback. The keys are valid only during the call.
-type Observer interface {
-	// Changed reports any change to a key, its creation and removal included.
-	Changed(db *DB, key []byte)
-	// Created reports a key that did not exist before.
-	Created(db *DB, key []byte)
-	// Emptied reports a collection that was removed with its last element.
-	Emptied(db *DB, key []byte)
-	// Expired and Evicted report a removal that no command asked for.
-	Expired(db *DB, key []byte)
-	Evicted(db *DB, key []byte)
-	// Missed reports a read of a key that does not exist.
-	Missed(db *DB, key []byte)
-	// Flushing and Swapping come before the databases change.
-	Flushing(db *DB)
-	Swapping(a, b *DB)
 }
 
 // Expiry says what happens to a key whose time has passed.

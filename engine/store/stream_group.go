@@ -28,9 +28,6 @@ type GroupPosition struct {
 	Read int64
 }
 
-// Unknown stands for a count or a time that is not known.
-const Unknown = -1
-
 // Consumer is a member of a group.
 type Consumer struct {
 	name    string

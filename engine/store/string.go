@@ -34,7 +34,7 @@ func (s *String) Edit(offset, n int) []byte {
 
 // SetString makes value the key's value, whatever it held. Its expiry is kept.
 func (r *Ref) SetString(value []byte) {
-	if e := r.load(); e != nil && e.kind == KindString && e.inline() {
+	if e := r.load(); e != nil && e.kind == KindString && (e.inline() || r.db.store.keepsNoOldValues()) {
 		// Overwrite in place unless that would waste much of the entry.
 		if old := e.bytes(); len(value) <= cap(old) && cap(old)-len(value) < 2*inlineUnit+len(value)/4 {
 			copy(r.splice(KindString, edit{removed: len(old), inserted: len(value)}), value)
@@ -51,3 +51,7 @@ func (r *Ref) NewString(n int) []byte {
 	r.succeed(next, next.footprint())
 	return next.bytes()
 }
+
+// keepsNoOldValues reports whether neither undo nor a snapshot wants a value that is
+// overwritten. Each can keep a large one without copying it, if it is left alone.
+func (s *Store) keepsNoOldValues() bool { return s.recording() == nil && s.snapshot == nil }

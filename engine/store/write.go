@@ -150,10 +150,7 @@ func (s *Store) settle() {
 			continue
 		}
 		if o := e.object(); o != nil {
-			if j := s.recording(); j != nil {
-				j.push(record{op: opCharge, db: r.db, entry: e, number: int64(e.box().charged)})
-			}
-			r.db.recharge(e, o.size())
+			r.db.settleSize(e, o.size())
 		}
 		if e.kind != KindStream && r.elements() == 0 {
 			r.Delete()
@@ -163,6 +160,15 @@ func (s *Store) settle() {
 	}
 	clear(s.unsettled)
 	s.unsettled = s.unsettled[:0]
+}
+
+// settleSize is recharge with its undo.
+func (db *DB) settleSize(e *entry, size int) {
+	charged := e.box().charged
+	if j := db.store.recording(); j != nil && size != charged {
+		j.push(record{op: opCharge, db: db, entry: e, number: int64(charged)})
+	}
+	db.recharge(e, size)
 }
 
 func (db *DB) recharge(e *entry, size int) {

@@ -6,8 +6,7 @@ import (
 )
 
 // largeZSet is the large form of a sorted set. Each member is a cell whose value is
-// its score, found by name in cells and by order in tree. A score changes in place,
-// so unlike other cells these are never shared with a clone.
+// its score, found by name in cells and by order in tree.
 type largeZSet struct {
 	cells cells
 	tree  ranked.Tree[*cell]

@@ -85,6 +85,15 @@ func (s *segment[T]) find(hash Hash, key []byte) int {
 	return -1
 }
 
+// slotOf returns the slot of an item that is in the segment, reading no key.
+func (s *segment[T]) slotOf(hash Hash, item T) int {
+	i := s.home(hash)
+	for s.items[i] != item {
+		i = s.next(i)
+	}
+	return i
+}
+
 func (s *segment[T]) insert(hash Hash, item T) {
 	i := s.home(hash)
 	for s.hashes[i] != 0 {

@@ -15,7 +15,10 @@ import (
 )
 
 // Item is what a Table holds. Its key must not change while it is in one.
-type Item interface{ Key() []byte }
+type Item interface {
+	comparable
+	Key() []byte
+}
 
 // Hash is the hash of a key. It is never zero, which marks an empty slot.
 type Hash uint32
@@ -79,27 +82,23 @@ func (t *Table[T]) Insert(hash Hash, item T) {
 	t.count++
 }
 
-// Replace puts item in the place of the one with the same key, which must exist.
-func (t *Table[T]) Replace(hash Hash, item T) {
-	seg := t.segmentOf(hash)
-	seg.items[seg.find(hash, item.Key())] = item
-}
-
-// Delete removes and returns the item with the given key, or the zero T.
-func (t *Table[T]) Delete(hash Hash, key []byte) (item T) {
-	if t.count == 0 {
-		return item
+// Exchange puts next in the place of old, which has the same key. If old is the zero
+// T that inserts next, and if next is, it deletes old.
+func (t *Table[T]) Exchange(hash Hash, old, next T) {
+	var none T
+	if old == none {
+		t.Insert(hash, next)
+		return
 	}
 	seg := t.segmentOf(hash)
-	i := seg.find(hash, key)
-	if i < 0 {
-		return item
+	i := seg.slotOf(hash, old)
+	if next != none {
+		seg.items[i] = next
+		return
 	}
-	item = seg.items[i]
 	seg.remove(i)
 	t.count--
 	t.shrink(hash, seg)
-	return item
 }
 
 // All returns the items in no particular order. The table must not change
@@ -154,12 +153,17 @@ func (t *Table[T]) Random() T {
 	}
 }
 
-// Clone returns a table of the same items.
-func (t *Table[T]) Clone() Table[T] {
+// Clone returns a table with a copy of each item.
+func (t *Table[T]) Clone(copyOf func(T) T) Table[T] {
 	clone := Table[T]{depth: t.depth, count: t.count}
 	for len(clone.directory) < len(t.directory) {
 		seg := *t.directory[len(clone.directory)]
 		seg.hashes, seg.items = slices.Clone(seg.hashes), slices.Clone(seg.items)
+		for i, hash := range seg.hashes {
+			if hash != 0 {
+				seg.items[i] = copyOf(seg.items[i])
+			}
+		}
 		for range t.width(&seg) {
 			clone.directory = append(clone.directory, &seg)
 		}

@@ -36,7 +36,7 @@ func TestAgainstMap(t *testing.T) {
 			table.Insert(hash, i)
 			model[i] = true
 		case model[i] && (!growing || r.IntN(4) == 0):
-			table.Delete(hash, i.Key())
+			table.Exchange(hash, i, "")
 			delete(model, i)
 		}
 		if scanning && step%500 == 0 {
@@ -49,7 +49,7 @@ func TestAgainstMap(t *testing.T) {
 			t.Errorf("the scan visited %s %d times", i, scanned[i])
 		}
 	}
-	clone, walked := table.Clone(), 0
+	clone, walked := table.Clone(func(i item) item { return i }), 0
 	for range clone.All() {
 		walked++
 	}
