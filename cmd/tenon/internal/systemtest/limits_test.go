@@ -42,6 +42,9 @@ func TestDefaultsAllowLargeJobs(t *testing.T) {
 }
 
 func TestLimitsOnEveryRoute(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compiles a module, and scans megabytes")
+	}
 	server := start(t, "proto-max-bulk-len", "4mb")
 	c := server.Dial(t)
 	loadBanks(t, c)
@@ -116,16 +119,18 @@ func TestOutputBufferLimit(t *testing.T) {
 }
 
 func TestTimeoutClosesOnlyTheSilent(t *testing.T) {
-	server := start(t, "timeout", "2")
+	server := start(t)
 	admin, idle, stalled := server.Dial(t), server.Dial(t), server.Dial(t)
 	blocked, subscriber, uploader, downloader := server.Dial(t), server.Dial(t), server.Dial(t), server.Dial(t)
 	const size, steps = 30 << 20, 30
 	admin.Do("SETRANGE", "big", strconv.Itoa(size), "v")
 	stalled.Send("GET", "big")
 	downloader.Send("GET", "big")
+	awaitInfo(t, admin, "keyspace_hits", "2")
 	blocked.Send("BLPOP", "list", "0")
 	subscriber.Do("SUBSCRIBE", "c")
 	uploader.SendRaw("*2\r\n$4\r\nECHO\r\n$" + strconv.Itoa(steps) + "\r\n")
+	admin.Expect("+OK", "CONFIG", "SET", "timeout", "2") // only now: a slow machine may have taken as long
 	for range steps {
 		time.Sleep(100 * time.Millisecond)
 		admin.Expect("+PONG", "PING")
