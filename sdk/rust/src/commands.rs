@@ -48,7 +48,6 @@ impl Call {
         let left: i64 = self.command("PTTL", key)?;
         Ok(u64::try_from(left).ok().map(Duration::from_millis))
     }
-
 }
 
 /// # Strings

@@ -5,7 +5,8 @@
 // counts down a global, its fuel, at each loop header and function entry, and
 // calls the host when the fuel runs out. It also keeps an estimate of its native
 // stack, leaves long copies to the host, and has bounded tables. It computes
-// what the original computes.
+// what the original computes, with short copies and conditional branches in forms
+// that wazero compiles better.
 //
 // Code from Go's compiler first goes through package gocode.
 //
