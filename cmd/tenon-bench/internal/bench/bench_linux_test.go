@@ -74,7 +74,7 @@ func TestHeadlinesEndWithTheirMeanAndAreDrawn(t *testing.T) {
 func TestOperationsHaveAFigureForEachServer(t *testing.T) {
 	out := compare(t, "operations", "--keys", "2000", "--many-keys", "3000", "--idle", "20", "--rest", "150ms", "--duration", "20ms", "--pipeline", "100",
 		"--run", "^(memory|idle|sync|snapshot|latency)/|lua")
-	expectRows(t, out, `\| \S+: [^|]+\| +([\d.e-]+×)? \|( +[\d.]+ \|){2}`, 15)
+	expectRows(t, out, `\| \S+: [^|]+\| +([\d.]+×)? \|( +[\d.]+ \|){2}`, 15)
 }
 
 func TestMistakesAreNamed(t *testing.T) {

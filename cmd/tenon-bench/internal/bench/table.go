@@ -55,7 +55,7 @@ func (r ratio) String() string {
 	case r == 0:
 		return ""
 	case r < 0.1:
-		return strconv.FormatFloat(float64(r), 'g', 2, 64) + "×"
+		return threeDigits(float64(r)) + "×"
 	}
 	return fmt.Sprintf("%.2f×", float64(r))
 }

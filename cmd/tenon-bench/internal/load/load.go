@@ -176,12 +176,11 @@ func (r *runner) startCycle(d *draw) {
 	r.started++
 }
 
-func (r *runner) receive(c *conn) error {
-	input, err := c.receive(c.input)
-	if err != nil {
+func (r *runner) receive(c *conn) (err error) {
+	if c.input, err = c.receive(c.input); err != nil {
 		return err
 	}
-	rest, before := input, c.received
+	rest, before := c.input, c.received
 	for ; c.received < c.sent; c.received++ {
 		size, err := r.templates[c.received%len(r.templates)].checkReply(rest)
 		if err != nil {
@@ -195,7 +194,7 @@ func (r *runner) receive(c *conn) error {
 		}
 		rest = rest[size:]
 	}
-	c.input = append(input[:0], rest...)
+	c.input = append(c.input[:0], rest...)
 	if c.received > before {
 		r.result.add(c.received-before, time.Since(r.began)-c.sentAt)
 	}
