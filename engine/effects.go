@@ -119,7 +119,7 @@ func (e *Engine) release(actor *Session) {
 			e.deliver(effect.channel, key, f.at(effect.data))
 		}
 	}
-	f.list, f.bytes = recycle(f.list, maxSpare/64), recycle(f.bytes, maxSpare)
+	f.list, f.bytes = recycle(f.list, keptItems), recycle(f.bytes, keptBytes)
 }
 
 func (e *Engine) alertWaiters(db int, key []byte) {

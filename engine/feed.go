@@ -14,7 +14,7 @@ type Feed interface {
 }
 
 const (
-	feedWindow = maxSpare / 2
+	feedWindow = 512 << 10
 	// feedPoll is how often a full connection is tried. The event loop does not say when one drains.
 	feedPoll = 2 * time.Millisecond
 )

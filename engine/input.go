@@ -21,13 +21,13 @@ func (in *input) pending() []byte { return in.buffer[in.read:] }
 // append adds data. The bytes before it stay valid, even if the buffer moves.
 func (in *input) append(data []byte) {
 	if size := len(in.buffer) + len(data); size > cap(in.buffer) {
-		// Double, but stop at the end of a large argument. A stated length alone
-		// never allocates anything.
+		// Double, or make for the end of a large argument. A stated length alone never
+		// allocates anything.
 		capacity := 2 * size
 		if due := in.read + in.parser.Needed(); due > maxSpare && due > size {
-			capacity = min(capacity, due+maxSpare/8)
+			capacity = min(8*size, due+maxSpare)
 		}
-		in.buffer = append(make([]byte, 0, capacity), in.buffer...)
+		in.buffer = append(allocate(capacity), in.buffer...)
 	}
 	in.buffer = append(in.buffer, data...)
 }

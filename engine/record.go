@@ -163,7 +163,6 @@ func (e *Engine) commitRecords(actor *Session) {
 	}
 	clear(r.logged)
 	clear(r.streamed)
-	const mostRecords = maxSpare / 64
-	r.list, r.logged, r.streamed = recycle(r.list, mostRecords), recycle(r.logged, mostRecords), recycle(r.streamed, mostRecords)
-	r.args.Bytes, r.framed.Bytes, r.byCommand = recycle(r.args.Bytes, maxSpare), recycle(r.framed.Bytes, maxSpare), false
+	r.list, r.logged, r.streamed = recycle(r.list, keptItems), recycle(r.logged, keptItems), recycle(r.streamed, keptItems)
+	r.args.Bytes, r.framed.Bytes, r.byCommand = recycle(r.args.Bytes, keptBytes), recycle(r.framed.Bytes, keptBytes), false
 }

@@ -100,6 +100,7 @@ func (e *Engine) Open(conn Conn, peer Peer) (_ *Session, keepAlive time.Duration
 	e.Stats.Connections++
 	s := &Session{Peer: peer, DB: e.Store.DB(0), engine: e, conn: conn}
 	s.out.Poll = func() bool { return e.current != s || e.suspended != nil || e.Runner.Poll() == nil }
+	s.out.Allocate = allocate
 	s.logOut()
 	e.enlist(s)
 	return s, e.Config.TCPKeepAlive, nil
@@ -159,6 +160,14 @@ func (s *Session) Exchange(in, sent []byte, unsent int) (out []byte, open bool) 
 		s.Wake() // to close, once it is known that out was sent whole
 	}
 	return out, !s.closing || len(out)+len(s.out.Bytes)+unsent > 0
+}
+
+// Recycle takes back output that has been sent, from a transport that would otherwise keep
+// a large buffer until its next Exchange.
+func (s *Session) Recycle(sent []byte) {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	s.engine.spareOutput.put(sent)
 }
 
 // Backlog reports that the transport has sent all but n > 0 bytes of the output. The

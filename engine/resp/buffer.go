@@ -19,6 +19,8 @@ type Buffer struct {
 	// Poll, if set, is called while a huge buffer is being moved. If it returns false
 	// the string in hand is dropped, and the owner must discard the reply.
 	Poll func() bool
+	// Allocate, if set, gives the empty buffers to grow into.
+	Allocate func(capacity int) []byte
 }
 
 var _ Writer = (*Buffer)(nil)
@@ -156,7 +158,12 @@ func (b *Buffer) reserve(n int) bool {
 
 func (b *Buffer) grow(capacity int) bool {
 	const bytesPerPoll = 4 << 20
-	grown := make([]byte, 0, capacity)
+	var grown []byte
+	if b.Allocate != nil {
+		grown = b.Allocate(capacity)
+	} else {
+		grown = make([]byte, 0, capacity)
+	}
 	for chunk := range slices.Chunk(b.Bytes, bytesPerPoll) {
 		if len(grown) > 0 && b.Poll != nil && !b.Poll() {
 			return false

@@ -26,7 +26,9 @@ type loop struct {
 
 func startLoop(ctx context.Context, log *slog.Logger) (l *loop, err error) {
 	l = &loop{ctx: ctx}
-	if l.client, err = gnet.NewClient(l, gnet.WithNumEventLoop(1), gnet.WithLogger(logger{log})); err != nil {
+	const readSize = 256 << 10
+	l.client, err = gnet.NewClient(l, gnet.WithNumEventLoop(1), gnet.WithReadBufferCap(readSize), gnet.WithLogger(logger{log}))
+	if err != nil {
 		return nil, err
 	}
 	return l, l.client.Start()
@@ -75,9 +77,10 @@ func (l *loop) OnTraffic(conn gnet.Conn) gnet.Action {
 	session, unsent := conn.Context().(*loopConn).session, conn.OutboundBuffered()
 	in, _ := conn.Next(-1) // asking for all that there is cannot fail
 	out, open := session.Exchange(in, l.sent, unsent)
-	const worthKeeping = 1 << 20 // until the next exchange, however far off that is
+	const worthKeeping = 256 << 10 // until the next exchange, however far off that is
 	if l.sent = out; cap(out) > worthKeeping {
 		l.sent = nil
+		defer session.Recycle(out)
 	}
 	if !open {
 		return gnet.Close

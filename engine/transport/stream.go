@@ -71,6 +71,8 @@ func (s *stream) exchange(in []byte) {
 func (s *stream) keep(buffer []byte) {
 	if cap(buffer) <= 16<<10 {
 		s.sent = buffer
+	} else {
+		s.session.Recycle(buffer)
 	}
 }
 
