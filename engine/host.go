@@ -99,6 +99,9 @@ func (h *host) Exec(args [][]byte, reply resp.Writer) error {
 	if err != nil {
 		e.clock.tick()
 		h.lastError = e.reject(c, err)
+		for i := 1; i < len(args) && c.Command != nil && c.Command.Flags.Has(NoScript); i++ {
+			c.Redact(i) // its handler, which knows its passwords, has not run
+		}
 		return err
 	}
 	h.wrote = h.wrote || c.Command.Flags.Has(Write)
@@ -117,6 +120,19 @@ func (h *host) Permits(args [][]byte) (bool, error) {
 		return false, resp.Error("ERR Wrong number of args for server.acl_check_cmd()")
 	}
 	return h.engine.Judge(c.Session.User, c.Command, args).Reason == acl.Allowed, nil
+}
+
+func (h *host) MayCall(name []byte, flags functions.Flags) error {
+	e := h.engine
+	user := e.current.User
+	if user.Unrestricted() {
+		return nil
+	}
+	as := func(command string) *Call { return h.call([][]byte{[]byte(command), name, []byte("0")}, nil) }
+	if c := as("FCALL_RO"); flags.Has(functions.NoWrites) && e.Judge(user, c.Command, c.Args).Reason == acl.Allowed {
+		return nil
+	}
+	return e.checkUser(as("FCALL"))
 }
 
 func (h *host) Replicate(on bool) { h.innermost().unreplicated = !on }

@@ -19,6 +19,7 @@ type fakeHost struct {
 
 func (*fakeHost) Begin(Flags) error              { return nil }
 func (h *fakeHost) End(keep bool)                { h.ends = append(h.ends, keep) }
+func (*fakeHost) MayCall([]byte, Flags) error    { return nil }
 func (*fakeHost) Permits([][]byte) (bool, error) { return true, nil }
 func (*fakeHost) Replicate(bool)                 {}
 func (h *fakeHost) Held() int                    { return h.held }

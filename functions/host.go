@@ -16,11 +16,14 @@ type Host interface {
 	End(keep bool)
 
 	// Exec runs a command for the innermost call. It writes the reply, or
-	// returns the error reply and writes nothing.
+	// returns the error reply and writes nothing. It may redact args.
 	Exec(args [][]byte, reply resp.Writer) error
 	// Permits reports whether the caller's user may run the command. The error
 	// is for a command that does not exist or has the wrong arity.
 	Permits(args [][]byte) (bool, error)
+	// MayCall refuses a nested call that the caller's user could not make with FCALL,
+	// nor, if it does not write, with FCALL_RO.
+	MayCall(name []byte, flags Flags) error
 	// Replicate chooses whether the innermost call's next writes are for replicas
 	// too. The log always gets them.
 	Replicate(on bool)

@@ -148,6 +148,7 @@ type loadHost struct {
 func (*loadHost) Begin(Flags) error              { return errLoading }
 func (*loadHost) End(bool)                       {}
 func (*loadHost) Permits([][]byte) (bool, error) { return false, errLoading }
+func (*loadHost) MayCall([]byte, Flags) error    { return errLoading }
 func (*loadHost) Replicate(bool)                 {}
 func (*loadHost) Held() int                      { return 0 }
 func (h *loadHost) Time() time.Time              { return h.began }

@@ -118,6 +118,9 @@ func (r *Runner) runNested(caller *Call, name []byte, keys, args [][]byte, reply
 	if callee == nil {
 		return false, ErrNotFound
 	}
+	if err := r.chain.host.MayCall(name, callee.Flags); err != nil {
+		return false, err
+	}
 	if r.depth == MaxDepth {
 		return false, resp.Errorf("ERR Function calls are nested more than %d deep", MaxDepth)
 	}

@@ -93,6 +93,9 @@ func (r *Runner) traceCommand(args [][]byte, reply resp.Writer) error {
 	step, seen := r.step(StepCommand, spellCommand(args)), &summary{next: reply}
 	err := r.chain.host.Exec(args, seen)
 	step.Took = r.now() - step.At
+	if err != nil {
+		step.Text = spellCommand(args) // now without its secrets
+	}
 	step.finish(seen, err)
 	r.chain.trace.add(step)
 	return err

@@ -36,13 +36,14 @@ func (h *bareHost) Exec([][]byte, resp.Writer) error {
 	return resp.Error("ERR no commands")
 }
 
-func (h *bareHost) End(bool)                       { h.Tick() }
-func (h *bareHost) Permits([][]byte) (bool, error) { return true, nil }
-func (h *bareHost) Time() time.Time                { return time.Time{} }
-func (h *bareHost) Replicate(bool)                 {}
-func (h *bareHost) Held() int                      { return len(h.reply.Bytes) }
-func (h *bareHost) Elapsed() time.Duration         { return h.polled - h.began }
-func (h *bareHost) Yield()                         {}
+func (h *bareHost) End(bool)                              { h.Tick() }
+func (h *bareHost) MayCall([]byte, functions.Flags) error { return nil }
+func (h *bareHost) Permits([][]byte) (bool, error)        { return true, nil }
+func (h *bareHost) Time() time.Time                       { return time.Time{} }
+func (h *bareHost) Replicate(bool)                        {}
+func (h *bareHost) Held() int                             { return len(h.reply.Bytes) }
+func (h *bareHost) Elapsed() time.Duration                { return h.polled - h.began }
+func (h *bareHost) Yield()                                {}
 
 // evaluator returns a function that runs a script on the host.
 func (h *bareHost) evaluator(limits functions.Limits) func(script string, args ...string) error {

@@ -50,6 +50,8 @@ func TestPasswordsAreShownNowhere(t *testing.T) {
 		check(line, c.Do(command...).String())
 		check(line+" in a transaction", transact(c, command).String())
 	}
+	c.Do("FUNCTION", "LOAD", "#!lua name=lib\nredis.register_function('log_in', function() redis.pcall('AUTH', 'hun' .. 'ter') end)")
+	c.Expect(`…"AUTH (redacted)"…`, "FUNCTION", "TRACE", "log_in", "0")
 	for _, command := range []string{"SLOWLOG GET -1", "ACL LOG 100", "CLIENT LIST", "INFO EVERYTHING", "FUNCTION LOGS", "SAVE", "ECHO end"} {
 		check(command, c.Do(strings.Fields(command)...).String())
 	}
