@@ -105,7 +105,7 @@ func (b *blocking) signal(db int, key []byte) {
 // first served. It follows a commit, and each retry commits by itself.
 func (e *Engine) serveBlocked() {
 	b := &e.blocking
-	if e.pause.mode != PauseOff { // a retry may write
+	if e.Paused() { // a retry may write
 		return
 	}
 	for len(b.ready) > 0 { // a retry can add to the list

@@ -40,7 +40,7 @@ func (e *Engine) dispatch(s *Session, r *request) bool {
 			return false
 		}
 	}
-	if err == nil && (e.pause.mode != PauseOff && e.holdForPause(c) || c.Command.Prepare != nil && e.prepare(c)) {
+	if err == nil && (e.Paused() && e.holdForPause(c) || c.Command.Prepare != nil && e.prepare(c)) {
 		return false
 	}
 	c.prepared, s.prepared = s.prepared, nil
@@ -83,7 +83,7 @@ func (e *Engine) begin(s *Session) {
 }
 
 // frozen reports whether the engine may make no write of its own, such as expiring a key.
-func (e *Engine) frozen() bool { return e.pause.mode != PauseOff || e.Role.IsReplica() }
+func (e *Engine) frozen() bool { return e.Paused() || e.Role.IsReplica() }
 
 // startReply returns where the next reply starts in the session's output.
 func (e *Engine) startReply(s *Session) int {

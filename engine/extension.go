@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tenon-server/tenon/engine/resp"
+	"github.com/tenon-server/tenon/engine/store"
 	"github.com/tenon-server/tenon/functions"
 )
 
@@ -120,3 +121,19 @@ func (e *Engine) Resume() {
 
 // Changes counts the changes to keys and libraries.
 func (e *Engine) Changes() int64 { return e.Store.Changes() + e.otherChanges }
+
+// Adopt replaces every key and library, or on an error nothing. It makes no record.
+// No command may be running, and no snapshot in progress.
+func (e *Engine) Adopt(keys *store.Store, libraries functions.Batch) error {
+	if err := e.Libraries.InstallAll(libraries, functions.Flush); err != nil {
+		return err
+	}
+	for i := range e.Store.Databases() {
+		(*observer)(e).replacing(e.Store.DB(i), keys.DB(i))
+	}
+	e.Store.Adopt(keys)
+	e.otherChanges++
+	e.commit(nil)
+	e.serveBlocked()
+	return nil
+}

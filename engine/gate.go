@@ -66,7 +66,7 @@ func (e *Engine) checkForm(c *Call) error {
 // checkReplayed lets a primary send writes, but not run the server.
 func checkReplayed(command *Command) error {
 	if command.Flags.Has(Admin) && !command.Flags.Has(Write) && command.Name != "replconf" {
-		return resp.Error("ERR It is no write")
+		return resp.Error("ERR A primary may send only writes")
 	}
 	return nil
 }

@@ -53,7 +53,7 @@ func (e *Engine) overLimit() bool {
 // evict removes keys until memory is within its limit, or budget is spent.
 func (e *Engine) evict(budget time.Duration) {
 	policy := e.Config.MaxMemoryPolicy
-	if policy.Order == config.NoEviction || e.pause.mode != PauseOff {
+	if policy.Order == config.NoEviction || e.Paused() {
 		e.memory.full = e.overLimit()
 		return
 	}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"github.com/tenon-server/tenon/engine/resp"
-	"github.com/tenon-server/tenon/engine/store"
 	"github.com/tenon-server/tenon/functions"
 )
 
@@ -59,21 +58,5 @@ func (e *Engine) checkCallRole(flags functions.Flags) error {
 	case e.Role == StaleReplica && !flags.Has(functions.AllowStale):
 		return errStale
 	}
-	return nil
-}
-
-// Adopt replaces every key and library, or on an error nothing. It makes no record.
-// No command may be running, and no snapshot in progress.
-func (e *Engine) Adopt(keys *store.Store, libraries functions.Batch) error {
-	if err := e.Libraries.InstallAll(libraries, functions.Flush); err != nil {
-		return err
-	}
-	for i := range e.Store.Databases() {
-		(*observer)(e).replacing(e.Store.DB(i), keys.DB(i))
-	}
-	e.Store.Adopt(keys)
-	e.otherChanges++
-	e.commit(nil)
-	e.serveBlocked()
 	return nil
 }

@@ -1,10 +1,6 @@
 package engine
 
-import (
-	"crypto/rand"
-	"encoding/hex"
-	"strings"
-)
+import "strings"
 
 // Stats holds the counters that INFO shows and CONFIG RESETSTAT clears.
 type Stats struct {
@@ -57,11 +53,4 @@ func (e *Engine) ResetStats() {
 	for command := range e.Commands.All() {
 		command.Stats = CommandStats{}
 	}
-}
-
-// NewID returns 40 random hexadecimal digits.
-func NewID() string {
-	var id [20]byte
-	rand.Read(id[:])
-	return hex.EncodeToString(id[:])
 }

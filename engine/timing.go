@@ -28,12 +28,14 @@ func noteworthy(c *config.Config) time.Duration {
 const longOutput = 1 << 20
 
 // startTiming returns how many calls of the command this one's time will stand for, or 0 if
-// it is not timed. Reading the clock is a tenth of a fast command, so in scripts and pipelines
-// those are sampled, unless recordTime wants them all.
+// it is not timed. Reading the clock is a tenth of a fast command, so those of scripts, and the
+// reads of pipelines, are sampled, unless recordTime wants them all. A write to a huge value
+// can be slow, and the next command's expiry time must not start from before it.
 func (e *Engine) startTiming(c *Call) (weight time.Duration) {
 	const oneIn = 8
 	weight = 1
-	if (c.inRun || c.Origin == FromScript) && c.Command.Flags.Has(Fast) && e.noteworthy >= time.Millisecond {
+	flags := c.Command.Flags
+	if (c.Origin == FromScript || c.inRun && flags.Has(ReadOnly)) && flags.Has(Fast) && e.noteworthy >= time.Millisecond {
 		c.Command.sampled++
 		if c.Command.sampled%oneIn != 1 {
 			e.clock.stale = true

@@ -46,7 +46,8 @@ func splitRules(line string) []string {
 }
 
 // Define is Load for a config file's definitions. There the default user starts with
-// the password requirepass, so that the setting still counts.
+// the password requirepass, which only resetpass takes away, so that setting it never leaves
+// the server open.
 func (u *Users) Define(definitions []string, requirepass string) error {
 	defined := userSet{}
 	for i, definition := range definitions {
@@ -55,6 +56,9 @@ func (u *Users) Define(definitions []string, requirepass string) error {
 			return fmt.Errorf("item %d is empty", i+1)
 		}
 		if words[0] == DefaultName && requirepass != "" {
+			if !slices.ContainsFunc(words, isRule("resetpass")) {
+				words = slices.DeleteFunc(words, isRule("nopass"))
+			}
 			words = slices.Insert(words, 1, ">"+requirepass)
 		}
 		if err := defined.add(u, words[0], words[1:]); err != nil {
@@ -62,6 +66,10 @@ func (u *Users) Define(definitions []string, requirepass string) error {
 		}
 	}
 	return u.replace(defined)
+}
+
+func isRule(rule string) func(string) bool {
+	return func(word string) bool { return strings.EqualFold(word, rule) }
 }
 
 // Definitions returns what Define needs to make the present users at start-up. That is

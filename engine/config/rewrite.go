@@ -17,11 +17,7 @@ import (
 // Rewrite makes c.File read back as c, atomically. Only the values that differ are
 // touched, and a file that has gone is made again.
 func (c *Config) Rewrite() error {
-	path := c.File
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	old, err := os.ReadFile(path)
+	old, err := os.ReadFile(c.File)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -32,7 +28,7 @@ func (c *Config) Rewrite() error {
 	if text == string(old) && old != nil {
 		return nil
 	}
-	return replaceFile(path, text)
+	return ReplaceFile(c.File, text)
 }
 
 // change is a key, and the TOML of its new value.
@@ -119,8 +115,12 @@ func (c *Config) update(text string) (string, error) {
 	return updated.String(), err
 }
 
-// replaceFile keeps a file's permissions, and its owners as far as the process may.
-func replaceFile(path, text string) error {
+// ReplaceFile rewrites an operator's file atomically. It follows a link, and keeps the
+// permissions, and the owners as far as the process may.
+func ReplaceFile(path, text string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
 	folder := filepath.Dir(path)
 	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(folder), renameio.WithExistingPermissions())
 	if err != nil {

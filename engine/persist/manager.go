@@ -128,6 +128,7 @@ func (m *Manager) Shutdown(save func(*config.Config) bool) error {
 			err = nil
 			e.Shutdown()
 		} else {
+			m.hurried = false
 			e.Resume()
 		}
 	})

@@ -8,12 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
 	"github.com/tenon-server/tenon/engine/commands/internal/row"
+	"github.com/tenon-server/tenon/engine/config"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
@@ -127,7 +126,7 @@ func save(c *engine.Call) error {
 	for _, user := range c.Engine.Users.All() {
 		text.WriteString(user.String() + "\n")
 	}
-	if err := renameio.WriteFile(c.Engine.Config.ACLFile, []byte(text.String()), 0o600); err != nil {
+	if err := config.ReplaceFile(c.Engine.Config.ACLFile, text.String()); err != nil {
 		return resp.Errorf("ERR The users could not be saved: %v", err)
 	}
 	return c.OK()
