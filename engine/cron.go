@@ -105,10 +105,15 @@ func (c *cron) survey() {
 	e.Stats.OpsPerSecond = (3*e.Stats.OpsPerSecond + int64(rate)) / 4 // a moving average
 	c.surveyed, c.commands = e.clock.now, e.Stats.Commands
 	e.PeakMemory()
+	if !e.backlogged && e.Config.IdleTimeout == 0 {
+		return
+	}
+	e.backlogged = false
 	for _, s := range e.sessions {
 		if limit := e.Config.IdleTimeout; limit > 0 && e.clock.now-s.active > limit && !s.waiting() {
 			s.Drop()
 		} else if s.unsent > 0 {
+			e.backlogged = true
 			s.Wake()
 		}
 	}

@@ -67,11 +67,12 @@ type Engine struct {
 	// RunID is 40 hexadecimal digits that differ with every start.
 	RunID string
 
-	mu       sync.Mutex
-	clock    clock
-	logLevel *slog.LevelVar
-	sessions map[int64]*Session
-	lastID   int64
+	mu         sync.Mutex
+	clock      clock
+	logLevel   *slog.LevelVar
+	sessions   map[int64]*Session
+	lastID     int64
+	backlogged bool // some session may have output that its transport has yet to send
 
 	scheduler
 	calls        callFrames

@@ -31,7 +31,10 @@ func (e *Engine) PeakMemory() int {
 func (e *Engine) MemoryUse() heap.Use {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return heap.Use{Data: e.UsedMemory(), Limit: e.Config.MaxMemory, Loading: e.loading || e.memory.receiving}
+	const busy = 1000 // commands a second
+	return heap.Use{
+		Data: e.UsedMemory(), Limit: e.Config.MaxMemory, Loading: e.loading || e.memory.receiving, Busy: e.Stats.OpsPerSecond > busy,
+	}
 }
 
 // SetReceiving says whether a primary's data is being loaded beside the engine's own.

@@ -125,7 +125,7 @@ func (s *Session) Exchange(in, sent []byte, unsent int) (out []byte, open bool) 
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	moved := len(in) > 0 || unsent < s.unsent
-	s.woken, s.unsent = true, unsent
+	s.woken, s.unsent, e.backlogged = true, unsent, e.backlogged || unsent > 0
 	e.spareOutput.put(sent)
 	if s.out.Bytes == nil {
 		s.out.Bytes = e.spareOutput.take()
@@ -175,7 +175,7 @@ func (s *Session) Recycle(sent []byte) {
 func (s *Session) Backlog(n int) {
 	s.engine.mu.Lock()
 	defer s.engine.mu.Unlock()
-	s.unsent, s.active = n, s.engine.clock.now
+	s.unsent, s.active, s.engine.backlogged = n, s.engine.clock.now, true
 }
 
 // EndInput says that the client has stopped sending, and reports whether replies are

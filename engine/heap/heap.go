@@ -30,6 +30,8 @@ const (
 	// affordableScan is how many bytes a second the collector may scan before it
 	// is given more room: a few percent of a processor.
 	affordableScan = 30 << 20
+	// largeHeap is one that takes long enough to mark for clients to notice.
+	largeHeap = 256 << 20
 	// quiet is how long the data's size must stand still, but for noise in each period,
 	// before memory is given back.
 	quiet = time.Second
@@ -43,6 +45,8 @@ type Use struct {
 	Limit int
 	// Loading means that the heap is growing by data that Data does not count yet.
 	Loading bool
+	// Busy means that clients would feel a collection.
+	Busy bool
 }
 
 // Pace steers the collector until done is closed. The collector belongs to the
@@ -101,7 +105,11 @@ func (p *pacer) apply(use Use) {
 	if use.Loading {
 		room = max(room, 3*live)
 	}
-	if percent := int(math.Ceil(100 * room / live)); percent != p.percent {
+	percent := int(math.Ceil(100 * room / live))
+	if added := float64(read("/memory/classes/heap/objects:bytes")) - live; use.Busy && live > largeHeap && added < room/2 {
+		percent = -1 // or the runtime would collect every two minutes, to free next to nothing
+	}
+	if percent != p.percent {
 		p.percent = percent
 		debug.SetGCPercent(percent)
 	}
@@ -110,7 +118,7 @@ func (p *pacer) apply(use Use) {
 // release gives memory back after a load, and after much data has come or gone. A
 // server that then stands idle would not collect for minutes.
 func (p *pacer) release(use Use) {
-	if change := use.Data - p.previous; change > noise || change < -noise {
+	if change := use.Data - p.previous; change > noise || change < -noise || use.Busy {
 		p.changedAt = time.Now()
 	}
 	p.low, p.high, p.previous = min(p.low, use.Data), max(p.high, use.Data), use.Data
