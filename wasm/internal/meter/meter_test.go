@@ -326,10 +326,24 @@ func FuzzInstrument(f *testing.F) {
 		if growsTable := bytes.Contains(plain, []byte{0xfc, 0x0f}); invalid != nil || growsTable {
 			return // unmetered, a table could take all the memory there is
 		}
+		if padsAVectorOpcode(plain) {
+			return
+		}
 		if got, want := outcome(seen, err), outcome(m.run(plain, uint64(argument))); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	})
+}
+
+// padsAVectorOpcode reports whether a module may spell one in more bytes than it needs.
+// wazero reads that as two other instructions, so only the meter's respelling runs right.
+func padsAVectorOpcode(module []byte) bool {
+	for i := 2; i < len(module); i++ {
+		if module[i-2] == 0xfd && module[i-1] >= 0x80 && module[i] != 1 {
+			return true
+		}
+	}
+	return false
 }
 
 // withoutCustomSections spares wazero a damaged name section, which the meter drops.
