@@ -227,7 +227,7 @@ func (b *Builder) sortedMembers() []byte {
 	return b.sorted
 }
 
-func (b *Builder) entry(key []byte) *entry {
+func (b *Builder) entry(key []byte, timed bool) *entry {
 	data := []byte(b.packed)
 	switch {
 	case b.object != nil:
@@ -243,7 +243,7 @@ func (b *Builder) entry(key []byte) *entry {
 	case b.kind == KindZSet:
 		data = b.sortedScores()
 	}
-	e := newEntry(b.kind, key, len(data), len(data))
+	e := newEntry(b.kind, key, len(data), len(data), timed)
 	e.count = uint16(b.count)
 	copy(e.bytes(), data)
 	return e
@@ -252,8 +252,9 @@ func (b *Builder) entry(key []byte) *entry {
 // Adopt gives the key the builder's value, which must not be Empty, whatever it
 // held. expireAt is 0 for never. The builder is left with no value.
 func (r *Ref) Adopt(b *Builder, expireAt int64, use Use) {
-	next := b.entry(r.key)
-	next.expireAt, next.access = expireAt, r.db.store.accessOf(use)
+	next := b.entry(r.key, expireAt != 0)
+	next.access = r.db.store.accessOf(use)
+	next.startExpiry(expireAt)
 	b.Reset()
 	r.Delete()
 	r.replace(next, next.footprint())

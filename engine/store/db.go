@@ -75,7 +75,7 @@ func (r *Ref) find(db *DB, key []byte, touch bool) {
 // not. It has no effect of any sort.
 func (db *DB) Inspect(key []byte) (kind Kind, expireAt int64) {
 	if e := db.keys.Get(table.HashOf(key), key); e != nil {
-		return e.kind, e.expireAt
+		return e.kind, e.expireAt()
 	}
 	return KindNone, 0
 }
@@ -171,13 +171,13 @@ func (db *DB) exchange(hash table.Hash, old, next *entry) {
 	db.keys.Exchange(hash, old, next)
 	if old != nil {
 		db.charge(-old.footprint())
-		if old.expireAt != 0 {
+		if old.expireAt() != 0 {
 			db.volatile.remove(old)
 		}
 	}
 	if next != nil {
 		db.charge(next.footprint())
-		if next.expireAt != 0 {
+		if next.expireAt() != 0 {
 			db.volatile.add(next)
 		}
 	}

@@ -14,20 +14,27 @@ import (
 // and then its bytes: a string, or a packed collection. Any other entry is the
 // first field of a box.
 type entry struct {
-	expireAt     int64  // Unix milliseconds, or 0
-	volatileSlot uint32 // its place in keyspace.volatile, if it expires
 	access       uint32 // see access.go
 	count        uint16 // the elements of a packed collection
-	inlineLen    uint16
+	inlineLen    uint16 // and timedBit
 	inlineKeyLen uint8
 	inlineUnits  uint8 // the whole allocation's size; 0 in a box
 	kind         Kind
 	epoch        uint8 // see snapshot.go
 }
 
+// timedEntry is the longer header of an entry that can be given an expiry.
+type timedEntry struct {
+	entry
+	volatileSlot uint32 // its place in keyspace.volatile, if it expires
+	expireAt     int64  // Unix milliseconds, or 0
+}
+
+const timedBit = 1 << 15
+
 // box is an entry that is too large to be inline, or holds an object.
 type box struct {
-	entry
+	timedEntry
 	key     []byte
 	bytes   []byte
 	object  object
@@ -47,14 +54,19 @@ type object interface {
 
 const (
 	headerSize = int(unsafe.Sizeof(entry{}))
+	timerSize  = int(unsafe.Sizeof(timedEntry{})) - headerSize
 	boxSize    = int(unsafe.Sizeof(box{}))
 	inlineUnit = 16
 	maxInline  = 2048
 )
 
 // newEntry returns an entry with length bytes, and room for at least capacity.
-func newEntry(kind Kind, key []byte, length, capacity int) *entry {
+// Unless it is to be timed, it may have no room for an expiry.
+func newEntry(kind Kind, key []byte, length, capacity int, timed bool) *entry {
 	size := headerSize + len(key) + capacity
+	if timed {
+		size += timerSize
+	}
 	if size > maxInline || len(key) > math.MaxUint8 {
 		e := newBox(kind, key, nil)
 		e.box().bytes = make([]byte, length, capacity)
@@ -64,12 +76,16 @@ func newEntry(kind Kind, key []byte, length, capacity int) *entry {
 	block := slices.Grow([][inlineUnit / 8]uint64(nil), (size+inlineUnit-1)/inlineUnit)
 	e := (*entry)(unsafe.Pointer(unsafe.SliceData(block)))
 	e.kind, e.inlineKeyLen, e.inlineLen, e.inlineUnits = kind, uint8(len(key)), uint16(length), uint8(cap(block))
+	if timed {
+		e.inlineLen |= timedBit
+	}
 	copy(e.Key(), key)
 	return e
 }
 
 func newBox(kind Kind, key []byte, o object) *entry {
-	b := &box{entry: entry{kind: kind}, key: slices.Clone(key), object: o}
+	b := &box{key: slices.Clone(key), object: o}
+	b.kind, b.inlineLen = kind, timedBit
 	if o != nil {
 		b.charged = o.size()
 	}
@@ -81,9 +97,27 @@ func (e *entry) inline() bool { return e.inlineUnits != 0 }
 // box returns the box of an entry that is not inline.
 func (e *entry) box() *box { return (*box)(unsafe.Pointer(e)) }
 
+func (e *entry) timed() bool { return e.inlineLen&timedBit != 0 }
+
+// timer returns the whole header of an entry that is timed.
+func (e *entry) timer() *timedEntry { return (*timedEntry)(unsafe.Pointer(e)) }
+
+// expireAt returns when the key expires, in Unix milliseconds, or 0.
+func (e *entry) expireAt() int64 {
+	if e.timed() {
+		return e.timer().expireAt
+	}
+	return 0
+}
+
+// whole returns an inline entry's memory.
+func (e *entry) whole() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(e)), int(e.inlineUnits)*inlineUnit)
+}
+
 // tail returns all that follows an inline entry's header.
 func (e *entry) tail() []byte {
-	return unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(e), headerSize)), int(e.inlineUnits)*inlineUnit-headerSize)
+	return e.whole()[headerSize+int(e.inlineLen/timedBit)*timerSize:]
 }
 
 // Key implements table.Item.
@@ -97,7 +131,7 @@ func (e *entry) Key() []byte {
 // bytes returns the string or packed collection, with its spare capacity.
 func (e *entry) bytes() []byte {
 	if e.inline() {
-		return e.tail()[e.inlineKeyLen:][:e.inlineLen]
+		return e.tail()[e.inlineKeyLen:][:e.inlineLen&^timedBit]
 	}
 	return e.box().bytes
 }
@@ -105,7 +139,7 @@ func (e *entry) bytes() []byte {
 // setLen changes the length of bytes within its capacity.
 func (e *entry) setLen(n int) {
 	if e.inline() {
-		e.inlineLen = uint16(n)
+		e.inlineLen = e.inlineLen&timedBit | uint16(n)
 	} else {
 		e.box().bytes = e.box().bytes[:n]
 	}

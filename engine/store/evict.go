@@ -63,7 +63,7 @@ func (s *Store) sample(how Eviction, n int) (*DB, *entry) {
 func (s *Store) dispensability(how Eviction, e *entry) int64 {
 	switch {
 	case how.Soonest:
-		return -e.expireAt
+		return -e.expireAt()
 	case s.Usage.Frequency:
 		return -int64(s.frequency(e))
 	default:

@@ -9,7 +9,7 @@ import (
 // ExpireAt returns when the key expires, in Unix milliseconds, or 0 if it does not.
 func (r *Ref) ExpireAt() int64 {
 	if e := r.load(); e != nil {
-		return e.expireAt
+		return e.expireAt()
 	}
 	return 0
 }
@@ -17,29 +17,54 @@ func (r *Ref) ExpireAt() int64 {
 // SetExpiry sets when an existing key expires; 0 is never.
 func (r *Ref) SetExpiry(at int64) {
 	e := r.load()
+	if !e.timed() {
+		next := e.copyAs(r.key, at != 0)
+		next.access = e.access
+		next.startExpiry(at)
+		r.replace(next, timerSize)
+		return
+	}
 	r.preserve()
 	r.announce()
 	if j := r.db.store.recording(); j != nil {
-		j.push(record{op: opExpiry, db: r.db, entry: e, number: e.expireAt})
+		j.push(record{op: opExpiry, db: r.db, entry: e, number: e.expireAt()})
 	}
 	r.db.setExpiry(e, at)
 }
 
+// setExpiry changes the expiry of a timed entry that is in db.
 func (db *DB) setExpiry(e *entry, at int64) {
+	t := e.timer()
 	switch {
-	case e.expireAt == 0 && at != 0:
+	case t.expireAt == 0 && at != 0:
 		db.volatile.add(e)
-	case e.expireAt != 0 && at == 0:
+	case t.expireAt != 0 && at == 0:
 		db.volatile.remove(e)
 	}
-	e.expireAt = at
+	t.expireAt = at
+}
+
+// startExpiry sets the expiry of a new entry, which must be timed unless at is 0.
+func (e *entry) startExpiry(at int64) {
+	if at != 0 {
+		e.timer().expireAt = at
+	}
+}
+
+// likelyToExpire reports whether the key's next entry should be timed. Room for an
+// expiry costs a few bytes, and adding it later a copy, so a key that has none gets
+// it only where expiry is common.
+func (r *Ref) likelyToExpire() bool {
+	const oneIn = 16
+	return r.db.volatile.len*oneIn > r.db.Len() || r.ExpireAt() != 0
 }
 
 // Passed reports whether a key given the expiry time at should be deleted instead.
 func (s *Store) Passed(at int64) bool { return at <= s.Now && s.Expiry != ExpiryIgnore }
 
 func (s *Store) expired(e *entry) bool {
-	return e.expireAt != 0 && e.expireAt < s.Now && s.Expiry != ExpiryIgnore
+	at := e.expireAt()
+	return at != 0 && at < s.Now && s.Expiry != ExpiryIgnore
 }
 
 // expire removes an expired key, if that is allowed. It can be undone like any
@@ -76,7 +101,7 @@ func (db *DB) AverageTTL() int64 {
 	const samples = 32
 	var mean int64
 	for i := 0; i < samples && db.volatile.len > 0; i++ {
-		mean += max(0, db.volatile.random().expireAt-db.store.Now) / samples
+		mean += max(0, db.volatile.random().expireAt()-db.store.Now) / samples
 	}
 	return mean
 }
@@ -100,15 +125,14 @@ func (v *volatileKeys) add(e *entry) {
 	if v.len == len(v.pages)*volatilePage {
 		v.pages = append(v.pages, new([volatilePage]*entry))
 	}
-	*v.slot(v.len), e.volatileSlot = e, uint32(v.len)
+	*v.slot(v.len), e.timer().volatileSlot = e, uint32(v.len)
 	v.len++
 }
 
 func (v *volatileKeys) remove(e *entry) {
 	v.len--
-	last := *v.slot(v.len)
-	last.volatileSlot = e.volatileSlot
-	*v.slot(int(e.volatileSlot)) = last
+	last, freed := *v.slot(v.len), e.timer().volatileSlot
+	*v.slot(int(freed)), last.timer().volatileSlot = last, freed
 	*v.slot(v.len) = nil
 	if spare := len(v.pages) - 1; v.len < (spare-1)*volatilePage {
 		v.pages[spare] = nil

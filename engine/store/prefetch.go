@@ -42,8 +42,8 @@ func (db *DB) Prefetch(lookups []Lookup) {
 	boxes := false
 	for i := range n {
 		if e := keys[i].Item; e != nil && e.inline() {
-			tail := e.tail()
-			sum += tail[min(len(tail), cacheLine)-1] // an entry often straddles two lines
+			whole := e.whole()
+			sum += whole[min(len(whole), cacheLine+inlineUnit)-1] // an entry often straddles two lines
 		} else if e != nil && members[i] != nil {
 			boxes = true
 		}

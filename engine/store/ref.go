@@ -93,13 +93,14 @@ func (r *Ref) MoveTo(dst *Ref) {
 	e := r.load()
 	var moved *entry
 	if e.inline() {
-		moved = e.copyAs(dst.key)
+		moved = e.copyAs(dst.key, e.timed())
 	} else {
 		r.preserve() // the value is about to be shared, and may then change
 		moved = newBox(e.kind, dst.key, e.object())
-		moved.box().bytes = e.bytes()
+		moved.box().bytes, moved.count = e.bytes(), e.count
 	}
-	moved.count, moved.expireAt, moved.access = e.count, e.expireAt, e.access
+	moved.access = e.access
+	moved.startExpiry(e.expireAt())
 	r.Delete()
 	dst.Delete()
 	dst.replace(moved, len(dst.key)+min(len(e.bytes()), maxInline))
@@ -109,19 +110,21 @@ func (r *Ref) MoveTo(dst *Ref) {
 // be another key.
 func (r *Ref) CopyTo(dst *Ref) {
 	e := r.load()
-	clone := e.copyAs(dst.key)
-	clone.count, clone.expireAt, clone.access = e.count, e.expireAt, r.db.store.firstAccess()
+	clone := e.copyAs(dst.key, e.expireAt() != 0)
+	clone.access = r.db.store.firstAccess()
+	clone.startExpiry(e.expireAt())
 	dst.Delete()
 	dst.replace(clone, clone.footprint())
 }
 
 // copyAs returns an entry with a copy of e's value.
-func (e *entry) copyAs(key []byte) *entry {
+func (e *entry) copyAs(key []byte, timed bool) *entry {
 	if o := e.object(); o != nil {
 		return newBox(e.kind, key, o.clone())
 	}
 	value := e.bytes()
-	clone := newEntry(e.kind, key, len(value), len(value))
+	clone := newEntry(e.kind, key, len(value), len(value), timed)
+	clone.count = e.count
 	copy(clone.bytes(), value)
 	return clone
 }

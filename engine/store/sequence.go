@@ -44,7 +44,7 @@ func (p packed) walk(start End, from, to, stride int, yield func(offset int) boo
 // reset gives the key an empty collection with no expiry, for the caller to fill.
 // The bytes of the former value stay as they are.
 func (r *Ref) reset(kind Kind) {
-	next := newEntry(kind, r.key, 0, 0)
+	next := newEntry(kind, r.key, 0, 0, false)
 	next.access = r.db.store.firstAccess()
 	r.replace(next, next.footprint())
 	r.settleLater()

@@ -33,7 +33,17 @@ func (s *String) Edit(offset, n int) []byte {
 }
 
 // SetString makes value the key's value, whatever it held. Its expiry is kept.
-func (r *Ref) SetString(value []byte) {
+func (r *Ref) SetString(value []byte) { r.setString(value, false) }
+
+// Overwrite is SetString with a new expiry time; 0 is never.
+func (r *Ref) Overwrite(value []byte, expireAt int64) {
+	r.setString(value, expireAt != 0)
+	if r.ExpireAt() != expireAt {
+		r.SetExpiry(expireAt)
+	}
+}
+
+func (r *Ref) setString(value []byte, timed bool) {
 	if e := r.load(); e != nil && e.kind == KindString && (e.inline() || r.db.store.keepsNoOldValues()) {
 		// Overwrite in place unless that would waste much of the entry.
 		if old := e.bytes(); len(value) <= cap(old) && cap(old)-len(value) < 2*inlineUnit+len(value)/4 {
@@ -41,13 +51,15 @@ func (r *Ref) SetString(value []byte) {
 			return
 		}
 	}
-	copy(r.NewString(len(value)), value)
+	copy(r.newString(len(value), timed), value)
 }
 
 // NewString is SetString with n zeros, which it returns for the caller to change
 // at once. The bytes of the old value stay valid.
-func (r *Ref) NewString(n int) []byte {
-	next := newEntry(KindString, r.key, n, n)
+func (r *Ref) NewString(n int) []byte { return r.newString(n, false) }
+
+func (r *Ref) newString(n int, timed bool) []byte {
+	next := newEntry(KindString, r.key, n, n, timed || r.likelyToExpire())
 	r.succeed(next, next.footprint())
 	return next.bytes()
 }

@@ -31,7 +31,8 @@ func (r *Ref) replace(next *entry, added int) {
 // succeed makes next the key's entry, with the expiry and usage of the present one.
 func (r *Ref) succeed(next *entry, added int) {
 	if old := r.load(); old != nil {
-		next.expireAt, next.access = old.expireAt, old.access
+		next.access = old.access
+		next.startExpiry(old.expireAt())
 	} else {
 		next.access = r.db.store.firstAccess()
 	}
@@ -79,7 +80,7 @@ func (r *Ref) reallocate(kind Kind, ed edit, length int) *entry {
 	if len(old) > maxInline/8 {
 		capacity += length / 4 // appends must take amortised constant time
 	}
-	next := newEntry(kind, r.key, length, capacity)
+	next := newEntry(kind, r.key, length, capacity, r.likelyToExpire())
 	copy(next.bytes(), old[:ed.at])
 	copy(next.bytes()[ed.at+ed.inserted:], old[ed.at+ed.removed:])
 	added := next.footprint()

@@ -133,10 +133,7 @@ func setWith(c *engine.Call, value []byte, o *options) error {
 }
 
 func overwrite(c *engine.Call, key *store.Ref, value []byte, expireAt int64) {
-	key.SetString(value)
-	if key.ExpireAt() != expireAt {
-		key.SetExpiry(expireAt)
-	}
+	key.Overwrite(value, expireAt)
 	c.Notify(pubsub.String, "set", key.Key())
 }
 
