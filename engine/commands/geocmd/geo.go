@@ -3,15 +3,14 @@
 package geocmd
 
 import (
-	"bytes"
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/commands/internal/arg"
+	"github.com/tenon-server/tenon/engine/commands/internal/decimal"
 	"github.com/tenon-server/tenon/engine/commands/internal/row"
 	"github.com/tenon-server/tenon/engine/commands/zsetcmd"
 	"github.com/tenon-server/tenon/engine/resp"
@@ -154,38 +153,13 @@ func replyPoint(c *engine.Call, p point) {
 		c.Reply.Double(p.lat)
 		return
 	}
-	c.Reply.Bulk(appendCoordinate(c.Scratch(), p.lon))
-	c.Reply.Bulk(appendCoordinate(c.Scratch(), p.lat))
-}
-
-// appendCoordinate spells the middle of a cell, whose fraction fits in 64 bits.
-// strconv would take its slow path for this many digits.
-func appendCoordinate(dst []byte, degrees float64) []byte {
-	const scale, half = 1e17, 1 << 63
-	if degrees < 0 {
-		dst = append(dst, '-')
-	}
-	whole, fraction := math.Modf(math.Abs(degrees))
-	decimals, rest := bits.Mul64(uint64(fraction*(1<<64)), scale)
-	if rest > half || rest == half && decimals%2 == 1 {
-		decimals++
-	}
-	dst = appendFixed(dst, uint64(whole), decimals, scale)
-	return bytes.TrimSuffix(bytes.TrimRight(dst, "0"), []byte("."))
+	c.Reply.Bulk(decimal.FromFloat(p.lon).Append(c.Scratch()))
+	c.Reply.Bulk(decimal.FromFloat(p.lat).Append(c.Scratch()))
 }
 
 // replyDistance writes a distance as text, to four decimals.
 func replyDistance(c *engine.Call, distance float64) {
 	const scale = 10_000
 	n := uint64(math.RoundToEven(distance * scale))
-	c.Reply.Bulk(appendFixed(c.Scratch(), n/scale, n%scale, scale))
-}
-
-// appendFixed spells whole + decimals/scale, where scale is a power of ten.
-func appendFixed(dst []byte, whole, decimals, scale uint64) []byte {
-	dst = strconv.AppendUint(dst, whole, 10)
-	point := len(dst)
-	dst = strconv.AppendUint(dst, scale+decimals, 10)
-	dst[point] = '.' // in the place of the 1 that kept the leading zeros
-	return dst
+	c.Reply.Bulk(decimal.AppendScaled(c.Scratch(), n/scale, n%scale, scale))
 }

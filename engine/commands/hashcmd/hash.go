@@ -124,7 +124,7 @@ func hincrbyfloat(c *engine.Call) error {
 	if text, exists := hash.Get(c.Args[2]); exists && !value.Parse(text) {
 		return resp.Error("ERR hash value is not a float")
 	}
-	sum, err := value.AppendSum(nil, &increment)
+	sum, err := value.AppendSum(c.Scratch(), &increment)
 	if err != nil {
 		return err
 	}

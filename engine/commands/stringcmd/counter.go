@@ -61,7 +61,7 @@ func incrbyfloat(c *engine.Call) error {
 	if key.Exists() && !value.Parse(key.Bytes()) || !increment.Parse(c.Args[2]) {
 		return arg.ErrNotFloat
 	}
-	sum, err := value.AppendSum(nil, &increment)
+	sum, err := value.AppendSum(c.Scratch(), &increment)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"strconv"
 
+	"github.com/tenon-server/tenon/engine/commands/internal/decimal"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
@@ -19,7 +20,13 @@ func AddInts(a, b int64) (int64, error) {
 
 // LongDouble is an operand of INCRBYFLOAT. Redis adds in the x87's 80-bit format
 // and prints 17 decimals, so that 0.1 + 0.2 is 0.3. A float64 gives other text.
-type LongDouble struct{ value big.Float }
+type LongDouble struct {
+	quick decimal.Fixed
+	text  []byte // from which quick was read
+	// isLong means that the number is in value instead.
+	isLong bool
+	value  big.Float
+}
 
 // The x87 format's precision and range, in bits.
 const (
@@ -28,9 +35,27 @@ const (
 	minExponent  = -16444
 )
 
-// Parse reads text, and reports whether it is a number. It may be infinite.
+// Parse reads text, and reports whether it is a number. It may be infinite. text
+// must stay as it is while d is in use.
 func (d *LongDouble) Parse(text []byte) bool {
+	quick, ok := decimal.Parse(text)
+	if !ok {
+		return d.parseLong(text)
+	}
+	*d = LongDouble{quick: quick, text: text}
+	return true
+}
+
+func (d *LongDouble) long() *big.Float {
+	if !d.isLong && d.text != nil {
+		d.parseLong(d.text)
+	}
+	return &d.value
+}
+
+func (d *LongDouble) parseLong(text []byte) bool {
 	const longest, exponentDigits = 5 << 10, 4
+	d.isLong = true
 	d.value.SetPrec(mantissaBits)
 	if n, ok := resp.ParseInt(text); ok {
 		d.value.SetInt64(n)
@@ -61,10 +86,13 @@ func (d *LongDouble) IsInf() bool { return d.value.IsInf() }
 // AppendSum appends d + other, as Redis writes it.
 func (d *LongDouble) AppendSum(dst []byte, other *LongDouble) ([]byte, error) {
 	const errInfinite resp.Error = "ERR increment would produce NaN or Infinity"
+	if !d.isLong && !other.isLong {
+		return d.quick.Plus(other.quick).Append(dst), nil
+	}
 	if d.IsInf() || other.IsInf() {
 		return nil, errInfinite
 	}
-	sum := new(big.Float).SetPrec(mantissaBits).Add(&d.value, &other.value)
+	sum := new(big.Float).SetPrec(mantissaBits).Add(d.long(), other.long())
 	if sum.MantExp(nil) > maxExponent {
 		return nil, errInfinite
 	}
