@@ -117,7 +117,7 @@ func (b *Builder) AddScored(member []byte, score float64) bool {
 	if large.cells.table.Get(hash, member) != nil {
 		return false
 	}
-	large.link(hash, newScoredCell(member, score))
+	large.link(hash, large.newCell(member, score))
 	return true
 }
 

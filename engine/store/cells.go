@@ -6,6 +6,9 @@ import "github.com/tenon-server/tenon/engine/store/table"
 type cells struct {
 	table table.Table[*cell]
 	bytes int
+	// spare is the small cell that left last. With it a collection of steady size
+	// makes no garbage, for which the collector would have to mark all its cells.
+	spare *cell
 }
 
 func (c *cells) len() int { return c.table.Len() }
@@ -16,11 +19,28 @@ func (c *cells) size() int {
 }
 
 func (c *cells) clone() object {
-	copyOf := func(c *cell) *cell { return newCell(c.Key(), c.value()) }
+	copyOf := func(c *cell) *cell { return newCell(nil, c.Key(), c.value()) }
 	return &cells{table: c.table.Clone(copyOf), bytes: c.bytes}
 }
 
 func (c *cells) get(key []byte) *cell { return c.table.Get(table.HashOf(key), key) }
+
+// newCell returns a cell that is not yet in the table.
+func (c *cells) newCell(key, value []byte) *cell {
+	var spare *cell
+	if c.spare != nil && c.spare.size() == cellSize(len(key)+len(value)) {
+		spare, c.spare = c.spare, nil
+	}
+	return newCell(spare, key, value)
+}
+
+// recycle keeps a cell that has left the table, unless j may have to put it back.
+func (c *cells) recycle(j *journal, old *cell) {
+	const largest = 256
+	if j == nil && old != nil && old.size() <= largest {
+		c.spare = old
+	}
+}
 
 // exchange puts next in the place of old. Either may be nil. It records its undo
 // in j, unless that is nil.
@@ -47,7 +67,8 @@ func (c *cells) put(j *journal, key, value []byte) bool {
 		copy(old.value(), value)
 		return false
 	}
-	c.exchange(j, hash, old, newCell(key, value))
+	c.exchange(j, hash, old, c.newCell(key, value))
+	c.recycle(j, old)
 	return old == nil
 }
 
@@ -56,7 +77,9 @@ func (r *Ref) removeCell(c *cells, key []byte) bool {
 	hash := table.HashOf(key)
 	old := c.table.Get(hash, key)
 	if old != nil {
-		c.exchange(r.mutate(), hash, old, nil)
+		j := r.mutate()
+		c.exchange(j, hash, old, nil)
+		c.recycle(j, old)
 	}
 	return old != nil
 }

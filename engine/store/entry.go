@@ -159,9 +159,12 @@ type cell struct{ keyLen, valueLen uint32 }
 
 const cellHeaderSize = int(unsafe.Sizeof(cell{}))
 
-func newCell(key, value []byte) *cell {
-	block := make([]uint32, (cellHeaderSize+len(key)+len(value)+3)/4)
-	c := (*cell)(unsafe.Pointer(unsafe.SliceData(block)))
+// newCell uses the memory of spare, if that is not nil. It must be of the right size.
+func newCell(spare *cell, key, value []byte) *cell {
+	c := spare
+	if c == nil {
+		c = (*cell)(unsafe.Pointer(unsafe.SliceData(make([]uint32, cellSize(len(key)+len(value))/4))))
+	}
 	c.keyLen, c.valueLen = uint32(len(key)), uint32(len(value))
 	copy(c.Key(), key)
 	copy(c.value(), value)
@@ -182,9 +185,12 @@ func (c *cell) Key() []byte {
 
 func (c *cell) value() []byte { return c.whole()[cellHeaderSize+int(c.keyLen):] }
 
-// size estimates the cell's memory, with the allocator's rounding.
-func (c *cell) size() int {
-	size := len(c.whole())
+func (c *cell) size() int { return cellSize(int(c.keyLen) + int(c.valueLen)) }
+
+// cellSize returns the memory of a cell with so many bytes of key and value, rounded
+// as the allocator rounds small sizes.
+func cellSize(contents int) int {
+	size := cellHeaderSize + contents
 	if 16 < size && size <= 24 { // the one size class that is not a multiple of 16
 		return 24
 	}

@@ -56,7 +56,7 @@ func (s *Set) Add(members ...[]byte) (added int) {
 	if c := s.large(); c != nil {
 		for _, member := range members {
 			if hash := table.HashOf(member); c.table.Get(hash, member) == nil {
-				c.exchange(s.mutate(), hash, nil, newCell(member, nil))
+				c.exchange(s.mutate(), hash, nil, c.newCell(member, nil))
 				added++
 			}
 		}

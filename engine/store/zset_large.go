@@ -52,12 +52,12 @@ func (z *largeZSet) walk(start End, from, to int, yield func([]byte, float64) bo
 
 // add inserts a member that is not in the set.
 func (z *largeZSet) add(member []byte, score float64) {
-	z.link(table.HashOf(member), newScoredCell(member, score))
+	z.link(table.HashOf(member), z.newCell(member, score))
 }
 
-func newScoredCell(member []byte, score float64) *cell {
+func (z *largeZSet) newCell(member []byte, score float64) *cell {
 	encoded := encodeScore(score)
-	return newCell(member, encoded[:])
+	return z.cells.newCell(member, encoded[:])
 }
 
 func (z *largeZSet) link(hash table.Hash, c *cell) {
@@ -85,7 +85,7 @@ func (z *ZSet) setLarge(large *largeZSet, member []byte, score float64) Change {
 	hash := table.HashOf(member)
 	c := large.cells.table.Get(hash, member)
 	if c == nil {
-		added := newScoredCell(member, score)
+		added := large.newCell(member, score)
 		if j := z.mutate(); j != nil {
 			j.onUndo(added.size()+table.SlotBytes+ranked.MemberBytes, func() { large.unlink(hash, added) })
 		}
@@ -109,10 +109,12 @@ func (z *ZSet) removeLarge(large *largeZSet, member []byte) bool {
 	if c == nil {
 		return false
 	}
-	if j := z.mutate(); j != nil {
+	j := z.mutate()
+	if j != nil {
 		j.onUndo(0, func() { large.link(hash, c) })
 	}
 	large.unlink(hash, c)
+	large.cells.recycle(j, c)
 	return true
 }
 
@@ -127,6 +129,7 @@ func (z *ZSet) removeLargeRange(large *largeZSet, from, to int) {
 		run, _ := large.tree.First(rank, to)
 		for _, c := range run {
 			large.cells.exchange(nil, table.HashOf(c.Key()), c, nil)
+			large.cells.recycle(j, c)
 		}
 		if rank += len(run); j != nil {
 			removed = append(removed, run...)
