@@ -158,7 +158,7 @@ func TestShutdownLetsReplicasHaveTheLastWrites(t *testing.T) {
 	replica.Do("CONFIG", "SET", "script-time-limit", "300")
 	replica.Dial(t).Send("EVAL_RO", "while true do end", "0")
 	primary.Expect("nil", "EVAL", "for i = 1, 50 do redis.call('SET', i, string.rep('x', 10000)) end", "0")
-	_ = primary.Server.Close()
+	_ = primary.Close()
 	replica.Expect(":50", "DBSIZE")
 }
 

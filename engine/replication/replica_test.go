@@ -125,7 +125,7 @@ func TestAStaleReplicaCanRefuseReads(t *testing.T) {
 	replica.catchUp(primary)
 	replica.Do("CONFIG", "SET", "replica-serve-stale-data", "no")
 	replica.Expect("nil", "GET", "key")
-	_ = primary.Server.Close()
+	_ = primary.Close()
 	replica.await("master_link_status", "down")
 
 	const down = "-MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'."
