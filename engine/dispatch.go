@@ -137,11 +137,11 @@ func (e *Engine) invoke(c *Call) error {
 	}
 	weight := e.startTiming(c)
 	began, changes := e.clock.now, e.Store.Changes()
-	e.Store.Reading = command.Flags.Has(ReadOnly)
+	e.Store.Reading, e.Store.OpenedLarge = command.Flags.Has(ReadOnly), false
 	err := command.Run(c)
 	e.Store.Settle()
 	var took time.Duration
-	if weight > 0 || len(c.Session.out.Bytes) > longOutput {
+	if weight > 0 || e.mayHaveBeenSlow(c) {
 		e.clock.tick()
 		took = e.clock.now - began
 		command.Stats.Time += weight * took

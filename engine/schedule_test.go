@@ -134,3 +134,15 @@ func TestLibraryLoadsInsideATransaction(t *testing.T) {
 	c.Do("FCALL", "f", "0")
 	c.Expect(`["lib" -ERR Error compiling function… :7]`, "EXEC")
 }
+
+func TestASlowCommandInAPipelineIsLogged(t *testing.T) {
+	c := start(t).Dial(t)
+	c.Do("CONFIG", "SET", "slowlog-log-slower-than", "1000")
+	c.Do("EVAL", "for i = 1, 200000 do redis.call('SADD', 'set', 'm' .. i) end", "0")
+	c.Do("SLOWLOG", "RESET")
+	c.SendRaw("SPOP none\r\nSPOP set 100000\r\nPING\r\n") // the second SPOP is not in the sample
+	for range 3 {
+		c.Receive()
+	}
+	c.Expect(`…["SPOP" "set" "100000"]…`, "SLOWLOG", "GET")
+}

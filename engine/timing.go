@@ -24,18 +24,21 @@ func noteworthy(c *config.Config) time.Duration {
 	return least
 }
 
-// longOutput is enough that writing it may have made a fast command slow.
-const longOutput = 1 << 20
+// mayHaveBeenSlow reports whether a fast command that was not timed needs a reading all the
+// same: the slow log must see it, and the next command's expiry times start after it.
+func (e *Engine) mayHaveBeenSlow(c *Call) bool {
+	const longOutput = 1 << 20
+	return c.inRun && e.Store.OpenedLarge && (c.Command.Flags.Has(Write) || len(c.Session.out.Bytes) > longOutput)
+}
 
 // startTiming returns how many calls of the command this one's time will stand for, or 0 if
-// it is not timed. Reading the clock is a tenth of a fast command, so those of scripts, and the
-// reads of pipelines, are sampled, unless recordTime wants them all. A write to a huge value
-// can be slow, and the next command's expiry time must not start from before it.
+// it is not timed. Reading the clock is a tenth of a fast command, so in scripts and pipelines
+// those are sampled, unless recordTime wants them all.
 func (e *Engine) startTiming(c *Call) (weight time.Duration) {
 	const oneIn = 8
 	weight = 1
 	flags := c.Command.Flags
-	if (c.Origin == FromScript || c.inRun && flags.Has(ReadOnly)) && flags.Has(Fast) && e.noteworthy >= time.Millisecond {
+	if (c.Origin == FromScript || c.inRun && flags.Has(ReadOnly|Write)) && flags.Has(Fast) && e.noteworthy >= time.Millisecond {
 		c.Command.sampled++
 		if c.Command.sampled%oneIn != 1 {
 			e.clock.stale = true

@@ -65,6 +65,9 @@ func (r *Ref) find(db *DB, key []byte, touch bool) {
 			s.observer.Missed(db, key)
 		}
 	}
+	if e != nil && !e.inline() {
+		s.OpenedLarge = true
+	}
 	if e != nil && touch {
 		s.touch(e)
 	}
