@@ -6,26 +6,22 @@ import (
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/config"
+	"github.com/tenon-server/tenon/engine/internal/arg"
+	"github.com/tenon-server/tenon/engine/internal/row"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
-const (
-	errSyntax resp.Error = "ERR syntax error"
-	errSaving resp.Error = "ERR Background save already in progress"
-)
+const errSaving resp.Error = "ERR Background save already in progress"
 
 // Family returns the manager's rows of the command table.
 func (m *Manager) Family() engine.Family {
-	const (
-		admin   = engine.Admin | engine.NoScript
-		anytime = engine.Loading | engine.Stale
-	)
+	const admin = engine.Admin | engine.NoScript
 	return engine.Family{Group: "server", Commands: []engine.Command{
 		{Name: "save", Arity: 1, Flags: admin | engine.NoMulti, Run: m.save, Summary: "Writes a snapshot, and answers when it is on disk."},
 		{Name: "bgsave", Arity: -1, Flags: admin, Run: m.bgsave, Summary: "Starts to write a snapshot."},
-		{Name: "lastsave", Arity: 1, Flags: anytime | engine.Fast, Categories: acl.Admin | acl.Dangerous, Run: m.lastsave, Summary: "Gives the Unix time of the last snapshot."},
+		{Name: "lastsave", Arity: 1, Flags: row.Anytime | engine.Fast, Categories: acl.Admin | acl.Dangerous, Run: m.lastsave, Summary: "Gives the Unix time of the last snapshot."},
 		{Name: "bgrewriteaof", Arity: 1, Flags: admin, Run: m.bgrewriteaof, Summary: "Starts to compact the log."},
-		{Name: "shutdown", Arity: -1, Flags: admin | anytime | engine.NoMulti | engine.AllowBusy, Prepare: m.prepareShutdown, Run: shutdownFailed, Summary: "Stops the server, and any running call."},
+		{Name: "shutdown", Arity: -1, Flags: admin | row.Anytime | engine.NoMulti | engine.AllowBusy, Prepare: m.prepareShutdown, Run: shutdownFailed, Summary: "Stops the server, and any running call."},
 	}}
 }
 
@@ -38,7 +34,7 @@ func (m *Manager) save(c *engine.Call) error {
 
 func (m *Manager) bgsave(c *engine.Call) error {
 	if len(c.Args) > 2 || len(c.Args) == 2 && !engine.Is(c.Args[1], "schedule") {
-		return errSyntax
+		return arg.ErrSyntax
 	}
 	if m.running == &m.dump {
 		return errSaving
@@ -85,7 +81,7 @@ func parseShutdown(args [][]byte) (o shutdownOptions, err error) {
 		case engine.Is(word, "abort") && len(args) == 1:
 			return o, resp.Error("ERR No shutdown in progress.")
 		default:
-			return o, errSyntax
+			return o, arg.ErrSyntax
 		}
 	}
 	return o, nil

@@ -9,29 +9,26 @@ import (
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/config"
+	"github.com/tenon-server/tenon/engine/internal/arg"
+	"github.com/tenon-server/tenon/engine/internal/row"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
 const (
-	errSyntax     resp.Error = "ERR syntax error"
-	errNotInteger resp.Error = "ERR value is not an integer or out of range"
-	errNoLink     resp.Error = "NOMASTERLINK Can't SYNC while not connected with my master"
-	errDemoted    resp.Error = "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)"
+	errNoLink  resp.Error = "NOMASTERLINK Can't SYNC while not connected with my master"
+	errDemoted resp.Error = "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)"
 )
 
 // Family returns the manager's rows of the command table.
 func (m *Manager) Family() engine.Family {
-	const (
-		admin   = engine.Admin | engine.NoScript
-		anytime = engine.Loading | engine.Stale
-	)
+	const admin = engine.Admin | engine.NoScript
 	return engine.Family{Group: "server", Commands: []engine.Command{
 		{Name: "replicaof", Arity: 3, Flags: admin | engine.Stale, Run: m.replicaof, Summary: "Follows a primary, or with NO ONE becomes one."},
 		{Name: "slaveof", Arity: 3, Flags: admin | engine.Stale, Run: m.replicaof, Summary: "Is the older name of REPLICAOF."},
-		{Name: "role", Arity: 1, Flags: engine.NoScript | anytime | engine.Fast, Categories: acl.Admin | acl.Dangerous, Run: m.role, Summary: "Tells whether the server is a primary or a replica, and of whom."},
+		{Name: "role", Arity: 1, Flags: engine.NoScript | row.Anytime | engine.Fast, Categories: acl.Admin | acl.Dangerous, Run: m.role, Summary: "Tells whether the server is a primary or a replica, and of whom."},
 		{Name: "wait", Arity: 3, Categories: acl.Connection, Run: m.wait, Summary: "Waits until replicas have the client's writes."},
 		{Name: "waitaof", Arity: 4, Categories: acl.Connection, Run: m.waitaof, Summary: "Waits until the client's writes are forced to disk, here and on replicas."},
-		{Name: "replconf", Arity: -1, Flags: admin | anytime, Run: m.replconf, Summary: "Is how a replica describes itself, and acknowledges writes."},
+		{Name: "replconf", Arity: -1, Flags: admin | row.Anytime, Run: m.replconf, Summary: "Is how a replica describes itself, and acknowledges writes."},
 		{Name: "psync", Arity: -3, Flags: admin | engine.NoMulti, Run: m.psync, Summary: "Is how a replica asks for the writes from an offset on."},
 		{Name: "sync", Arity: 1, Flags: admin | engine.NoMulti, Run: m.sync, Summary: "Asks for a snapshot, and every write after it."},
 	}}
@@ -88,7 +85,7 @@ func (m *Manager) replconf(c *engine.Call) error {
 	options := c.Args[1:]
 	switch {
 	case len(options)%2 != 0:
-		return errSyntax
+		return arg.ErrSyntax
 	case c.Replayed():
 		if l := m.link; l != nil && l.following != nil && len(options) > 0 && engine.Is(options[0], "getack") {
 			l.following.connection.wantAck()
@@ -110,7 +107,7 @@ func (r *replica) describe(option, value string) error {
 	case "listening-port":
 		port, err := strconv.ParseUint(value, 10, 16)
 		if err != nil {
-			return errNotInteger
+			return arg.ErrNotInteger
 		}
 		r.port = int(port)
 	case "ip-address":
@@ -142,7 +139,7 @@ func (r *replica) describe(option, value string) error {
 func (m *Manager) psync(c *engine.Call) error {
 	next, ok := resp.ParseInt(c.Args[2])
 	if !ok {
-		return errNotInteger
+		return arg.ErrNotInteger
 	}
 	if m.link != nil && m.link.state != connected {
 		return errNoLink

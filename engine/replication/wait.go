@@ -1,10 +1,8 @@
 package replication
 
 import (
-	"math"
-	"time"
-
 	"github.com/tenon-server/tenon/engine"
+	"github.com/tenon-server/tenon/engine/internal/arg"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
@@ -21,7 +19,7 @@ func (m *Manager) wait(c *engine.Call) error {
 	}
 	wanted, ok := resp.ParseInt(c.Args[1])
 	if !ok {
-		return errNotInteger
+		return arg.ErrNotInteger
 	}
 	offset := m.lastWrite(c.Session)
 	have := func() int64 { return int64(m.count(func(r *replica) bool { return r.acked >= offset })) }
@@ -62,26 +60,18 @@ func (m *Manager) lastWrite(s *engine.Session) int64 { return min(s.StreamOffset
 
 // block gives the reply once satisfied holds, or the timeout in the last argument is over.
 func (m *Manager) block(c *engine.Call, satisfied func() bool, reply func(resp.Writer)) error {
-	millis, ok := resp.ParseInt(c.Args[len(c.Args)-1])
-	switch {
-	case !ok:
-		return resp.Error("ERR timeout is not an integer or out of range")
-	case millis < 0:
-		return resp.Error("ERR timeout is negative")
-	case millis > math.MaxInt64-c.Now():
-		return resp.Error("ERR timeout is out of range")
-	case satisfied() || !c.CanBlock():
+	timeout, err := arg.TimeoutMillis(c.Args[len(c.Args)-1], c.Now())
+	if err != nil {
+		return err
+	}
+	if satisfied() || !c.CanBlock() {
 		reply(c.Reply)
 		return nil
 	}
 	m.askForAcks()
 	w := &waiter{c.Session, satisfied}
 	m.waiters[w] = struct{}{}
-	return c.Block(engine.Wait{
-		Timeout:   time.Duration(min(millis, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond,
-		OnTimeout: reply,
-		OnEnd:     func() { delete(m.waiters, w) },
-	})
+	return c.Block(engine.Wait{Timeout: timeout, OnTimeout: reply, OnEnd: func() { delete(m.waiters, w) }})
 }
 
 func (m *Manager) answerWaiters() {

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/tenon-server/tenon/engine"
-	"github.com/tenon-server/tenon/engine/commands/internal/arg"
+	"github.com/tenon-server/tenon/engine/internal/arg"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 

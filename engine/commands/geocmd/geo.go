@@ -9,10 +9,10 @@ import (
 
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/acl"
-	"github.com/tenon-server/tenon/engine/commands/internal/arg"
-	"github.com/tenon-server/tenon/engine/commands/internal/decimal"
-	"github.com/tenon-server/tenon/engine/commands/internal/row"
 	"github.com/tenon-server/tenon/engine/commands/zsetcmd"
+	"github.com/tenon-server/tenon/engine/internal/arg"
+	"github.com/tenon-server/tenon/engine/internal/decimal"
+	"github.com/tenon-server/tenon/engine/internal/row"
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/engine/store"
 )

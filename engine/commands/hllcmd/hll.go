@@ -8,7 +8,7 @@ import (
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/acl"
 	"github.com/tenon-server/tenon/engine/commands/hllcmd/internal/sketch"
-	"github.com/tenon-server/tenon/engine/commands/internal/row"
+	"github.com/tenon-server/tenon/engine/internal/row"
 	"github.com/tenon-server/tenon/engine/pubsub"
 	"github.com/tenon-server/tenon/engine/store"
 )

@@ -3,9 +3,9 @@ package pubsubcmd
 
 import (
 	"github.com/tenon-server/tenon/engine"
-	"github.com/tenon-server/tenon/engine/commands/internal/arg"
-	"github.com/tenon-server/tenon/engine/commands/internal/row"
 	"github.com/tenon-server/tenon/engine/glob"
+	"github.com/tenon-server/tenon/engine/internal/arg"
+	"github.com/tenon-server/tenon/engine/internal/row"
 	"github.com/tenon-server/tenon/engine/pubsub"
 	"github.com/tenon-server/tenon/engine/resp"
 )

@@ -5,7 +5,7 @@ import (
 	"crypto/sha1"
 
 	"github.com/tenon-server/tenon/engine"
-	"github.com/tenon-server/tenon/engine/commands/internal/arg"
+	"github.com/tenon-server/tenon/engine/internal/arg"
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/functions"
 )

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/tenon-server/tenon/engine"
-	"github.com/tenon-server/tenon/engine/commands/internal/arg"
 	"github.com/tenon-server/tenon/engine/commands/internal/collection"
 	"github.com/tenon-server/tenon/engine/glob"
+	"github.com/tenon-server/tenon/engine/internal/arg"
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/functions"
 )

@@ -4,7 +4,7 @@ package scriptcmd
 import (
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/acl"
-	"github.com/tenon-server/tenon/engine/commands/internal/row"
+	"github.com/tenon-server/tenon/engine/internal/row"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"github.com/tenon-server/tenon/engine"
-	"github.com/tenon-server/tenon/engine/commands/internal/arg"
 	"github.com/tenon-server/tenon/engine/config"
 	"github.com/tenon-server/tenon/engine/glob"
+	"github.com/tenon-server/tenon/engine/internal/arg"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/tenon-server/tenon/engine"
-	"github.com/tenon-server/tenon/engine/commands/internal/arg"
 	"github.com/tenon-server/tenon/engine/heap"
+	"github.com/tenon-server/tenon/engine/internal/arg"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 

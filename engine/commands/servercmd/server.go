@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon-server/tenon/engine"
-	"github.com/tenon-server/tenon/engine/commands/internal/arg"
+	"github.com/tenon-server/tenon/engine/internal/arg"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 

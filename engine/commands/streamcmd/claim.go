@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/tenon-server/tenon/engine"
-	"github.com/tenon-server/tenon/engine/commands/internal/arg"
+	"github.com/tenon-server/tenon/engine/internal/arg"
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/engine/store"
 	"github.com/tenon-server/tenon/engine/store/stream"

@@ -4,7 +4,7 @@ package streamcmd
 import (
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/acl"
-	"github.com/tenon-server/tenon/engine/commands/internal/row"
+	"github.com/tenon-server/tenon/engine/internal/row"
 )
 
 // Family is this package's rows of the command table.

@@ -4,9 +4,9 @@ package zsetcmd
 import (
 	"github.com/tenon-server/tenon/engine"
 	"github.com/tenon-server/tenon/engine/acl"
-	"github.com/tenon-server/tenon/engine/commands/internal/arg"
 	"github.com/tenon-server/tenon/engine/commands/internal/collection"
-	"github.com/tenon-server/tenon/engine/commands/internal/row"
+	"github.com/tenon-server/tenon/engine/internal/arg"
+	"github.com/tenon-server/tenon/engine/internal/row"
 	"github.com/tenon-server/tenon/engine/pubsub"
 	"github.com/tenon-server/tenon/engine/resp"
 	"github.com/tenon-server/tenon/engine/store"

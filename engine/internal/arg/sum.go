@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"strconv"
 
-	"github.com/tenon-server/tenon/engine/commands/internal/decimal"
+	"github.com/tenon-server/tenon/engine/internal/decimal"
 	"github.com/tenon-server/tenon/engine/resp"
 )
 
