@@ -9,10 +9,11 @@ import (
 // brought into the processor's cache together. One at a time, each look-up waits
 // for memory twice, which costs more than the rest of a GET.
 type lookahead struct {
-	requests []request // parsed, and not yet run
-	backing  [lookaheadRequests]request
-	args     [][]byte // of all the requests
-	keys     []store.Lookup
+	requests   []request // parsed, and not yet run
+	backing    [lookaheadRequests]request
+	args       [][]byte // of all the requests
+	keys       []store.Lookup
+	keyBacking [lookaheadRequests]store.Lookup
 }
 
 const (
@@ -25,7 +26,8 @@ const (
 // request is one parsed request. A blank one has no arguments.
 type request struct {
 	args    [][]byte
-	command *Command // nil if there is no such command
+	command *Command      // nil if there is no such command
+	key     *store.Lookup // its first, or nil
 	size    int
 	inRun   bool // it is small, and another follows
 }
@@ -40,15 +42,21 @@ func (l *lookahead) next(s *Session) (*request, error) {
 	}
 	r := &l.requests[0]
 	l.requests = l.requests[1:]
-	r.inRun = len(l.requests) > 0 && r.size <= smallRequest
+	r.inRun = r.size < len(s.input.pending()) && r.size <= smallRequest
+	s.engine.Store.Expected = r.key
 	return r, nil
 }
 
-func (l *lookahead) reset() { l.requests = nil }
+// reset also lets go of what was prefetched, which may since have been deleted.
+func (l *lookahead) reset() {
+	clear(l.keys)
+	l.requests, l.keys = nil, nil
+}
 
 func (l *lookahead) fill(s *Session) error {
 	input, limits := s.input.pending(), s.requestLimits()
-	l.requests, l.args, l.keys = l.backing[:0], l.args[:0], l.keys[:0]
+	l.reset()
+	l.requests, l.args, l.keys = l.backing[:0], l.args[:0], l.keyBacking[:0]
 	size, err := l.parse(s, &s.input.parser, input, limits)
 	if size == 0 {
 		return err
@@ -78,7 +86,10 @@ func (l *lookahead) parse(s *Session, parser *resp.Parser, input []byte, limits 
 	} else { // they were given a slice of their own; the next ones will fit
 		l.args = make([][]byte, 0, min(2*(cap(l.args)+len(args)), lookaheadBytes))
 	}
-	r := request{args: args[:len(args):len(args)], size: size}
+	// These are filled in place: building each and copying it would stall the processor.
+	l.requests = l.requests[:len(l.requests)+1]
+	r := &l.requests[len(l.requests)-1]
+	r.args, r.size, r.command, r.key = args[:len(args):len(args)], size, nil, nil
 	if len(args) > 0 {
 		if r.command = s.engine.Commands.Find(args); r.command == nil && s.Replayed() {
 			r.command = s.engine.Commands.replayOnly.find(args[0])
@@ -86,9 +97,10 @@ func (l *lookahead) parse(s *Session, parser *resp.Parser, input []byte, limits 
 	}
 	if r.command != nil {
 		if at := r.command.Keys.likelyFirst(); at > 0 && at < len(args) {
-			l.keys = append(l.keys, store.Lookup{Key: args[at], Member: r.command.likelyMember(args)})
+			l.keys = l.keys[:len(l.keys)+1]
+			r.key = &l.keys[len(l.keys)-1]
+			r.key.Key, r.key.Member = args[at], r.command.likelyMember(args)
 		}
 	}
-	l.requests = append(l.requests, r)
 	return size, nil
 }

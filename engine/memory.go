@@ -31,9 +31,8 @@ func (e *Engine) PeakMemory() int {
 func (e *Engine) MemoryUse() heap.Use {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	const busy = 1000 // commands a second
 	return heap.Use{
-		Data: e.UsedMemory(), Limit: e.Config.MaxMemory, Loading: e.loading || e.memory.receiving, Busy: e.Stats.OpsPerSecond > busy,
+		Data: e.UsedMemory(), Limit: e.Config.MaxMemory, Loading: e.loading || e.memory.receiving, Commands: e.Stats.Commands,
 	}
 }
 

@@ -188,12 +188,12 @@ func (e *Engine) serveDuringCall(first int) {
 
 // serve runs the session's requests until it has to wait, or one has been a long call.
 func (e *Engine) serve(s *Session, ahead *lookahead) {
-	ahead.reset()
 	for e.step(s, ahead) {
 		if e.wasLong && s == e.current {
-			return
+			break
 		}
 	}
+	ahead.reset()
 }
 
 // step runs the session's next request, and reports whether to go on to another.

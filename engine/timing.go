@@ -35,7 +35,7 @@ func (e *Engine) mayHaveBeenSlow(c *Call) bool {
 // it is not timed. Reading the clock is a tenth of a fast command, so in scripts and pipelines
 // those are sampled, unless recordTime wants them all.
 func (e *Engine) startTiming(c *Call) (weight time.Duration) {
-	const oneIn = 8
+	const oneIn = 32
 	weight = 1
 	flags := c.Command.Flags
 	if (c.Origin == FromScript || c.inRun && flags.Has(ReadOnly|Write)) && flags.Has(Fast) && e.noteworthy >= time.Millisecond {
@@ -44,7 +44,7 @@ func (e *Engine) startTiming(c *Call) (weight time.Duration) {
 			e.clock.stale = true
 			return 0
 		}
-		weight = oneIn
+		weight = time.Duration(min(oneIn, c.Command.Stats.Calls+1))
 	}
 	if e.clock.stale || c.Origin == FromScript {
 		e.clock.tick()

@@ -30,6 +30,8 @@ const (
 	// affordableScan is how many bytes a second the collector may scan before it
 	// is given more room: a few percent of a processor.
 	affordableScan = 30 << 20
+	// busyCommands is how many in a period make a server busy.
+	busyCommands = 100
 	// largeHeap is one that takes long enough to mark for clients to notice.
 	largeHeap = 256 << 20
 	// quiet is how long the data's size must stand still, but for noise in each period,
@@ -45,8 +47,8 @@ type Use struct {
 	Limit int
 	// Loading means that the heap is growing by data that Data does not count yet.
 	Loading bool
-	// Busy means that clients would feel a collection.
-	Busy bool
+	// Commands counts those that have been run.
+	Commands int64
 }
 
 // Pace steers the collector until done is closed. The collector belongs to the
@@ -57,6 +59,7 @@ func Pace(done <-chan struct{}, current func() Use) {
 	p := pacer{share: frugalShare, lastCycle: time.Now()}
 	for {
 		use := current()
+		p.busy, p.commands = use.Commands-p.commands > busyCommands, use.Commands
 		p.adapt(use)
 		p.apply(use)
 		p.release(use)
@@ -75,6 +78,8 @@ type pacer struct {
 	lastCycle  time.Time
 	marked     int // the data at that time
 	wasLoading bool
+	busy       bool // clients would feel a collection
+	commands   int64
 
 	low, high, previous int // of the data, since memory was last given back
 	changedAt           time.Time
@@ -106,7 +111,7 @@ func (p *pacer) apply(use Use) {
 		room = max(room, 3*live)
 	}
 	percent := int(math.Ceil(100 * room / live))
-	if added := float64(read("/memory/classes/heap/objects:bytes")) - live; use.Busy && live > largeHeap && added < room/2 {
+	if added := float64(read("/memory/classes/heap/objects:bytes")) - live; p.busy && live > largeHeap && added < room/2 {
 		percent = -1 // or the runtime would collect every two minutes, to free next to nothing
 	}
 	if percent != p.percent {
@@ -118,7 +123,7 @@ func (p *pacer) apply(use Use) {
 // release gives memory back after a load, and after much data has come or gone. A
 // server that then stands idle would not collect for minutes.
 func (p *pacer) release(use Use) {
-	if change := use.Data - p.previous; change > noise || change < -noise || use.Busy {
+	if change := use.Data - p.previous; change > noise || change < -noise || p.busy {
 		p.changedAt = time.Now()
 	}
 	p.low, p.high, p.previous = min(p.low, use.Data), max(p.high, use.Data), use.Data

@@ -51,8 +51,7 @@ func (r *Ref) open(db *DB, key []byte, kind Kind) error {
 // function to its caller would cost more than the look-up.
 func (r *Ref) find(db *DB, key []byte, touch bool) {
 	s := db.store
-	hash := table.HashOf(key)
-	e := db.keys.Get(hash, key)
+	hash, e := db.search(key)
 	if e != nil && s.expired(e) {
 		db.expire(hash, e)
 		e = nil

@@ -7,6 +7,23 @@ type Lookup struct {
 	Key []byte
 	// Member is the field or member that will then be sought in it, or nil.
 	Member []byte
+
+	// What Prefetch found, which holds for as long as the store's version does.
+	db      *DB
+	entry   *entry
+	hash    table.Hash
+	version uint64
+}
+
+// search finds a key's entry, or nil. It takes what Prefetch found for the Expected look-up,
+// if that is still true, rather than hash and probe again.
+func (db *DB) search(key []byte) (table.Hash, *entry) {
+	s := db.store
+	if l := s.Expected; l != nil && l.db == db && l.version == s.version && string(l.entry.Key()) == string(key) {
+		return l.hash, l.entry
+	}
+	hash := table.HashOf(key)
+	return hash, db.keys.Get(hash, key)
 }
 
 const (
@@ -23,11 +40,12 @@ func (db *DB) Prefetch(lookups []Lookup) {
 		return
 	}
 	var keys [maxPrefetch]table.Probe[*entry]
-	var members [maxPrefetch][]byte
+	var sought [maxPrefetch]*Lookup
 	n := 0
-	for _, l := range lookups[:min(len(lookups), maxPrefetch)] {
-		if db.Len() >= cachedItems || l.Member != nil {
-			keys[n], members[n] = db.keys.Probe(table.HashOf(l.Key)), l.Member
+	for i := range min(len(lookups), maxPrefetch) {
+		if l := &lookups[i]; db.Len() >= cachedItems || l.Member != nil {
+			l.hash, sought[n] = table.HashOf(l.Key), l
+			keys[n].Aim(&db.keys, l.hash)
 			n++
 		}
 	}
@@ -40,28 +58,34 @@ func (db *DB) Prefetch(lookups []Lookup) {
 		}
 	}
 	boxes := false
-	for i := range n {
-		if e := keys[i].Item; e != nil && e.inline() {
+	for i, l := range sought[:n] {
+		e := keys[i].Item
+		if e == nil {
+			continue
+		}
+		l.db, l.entry, l.version = db, e, db.store.version
+		if e.inline() {
 			whole := e.whole()
 			sum += whole[min(len(whole), cacheLine+inlineUnit)-1] // an entry often straddles two lines
-		} else if e != nil && members[i] != nil {
+		} else if l.Member != nil {
 			boxes = true
 		}
 	}
 	if boxes {
-		sum += prefetchMembers(keys[:n], members[:n])
+		sum += prefetchMembers(sought[:n])
 	}
 	db.store.prefetched = sum
 }
 
-// prefetchMembers is Prefetch inside the large collections among keys. It returns
+// prefetchMembers is Prefetch inside the large collections that were found. It returns
 // the sum of some bytes that it read.
-func prefetchMembers(keys []table.Probe[*entry], members [][]byte) (sum uint8) {
+func prefetchMembers(lookups []*Lookup) (sum uint8) {
 	probes := make([]table.Probe[*cell], 0, maxPrefetch)
-	for i, member := range members {
-		if e := keys[i].Item; e != nil && member != nil {
-			if c := cellsOf(e.object()); c != nil && c.len() > 0 {
-				probes = append(probes, c.table.Probe(table.HashOf(member)))
+	for _, l := range lookups {
+		if l.entry != nil && l.Member != nil {
+			if c := cellsOf(l.entry.object()); c != nil && c.len() > 0 {
+				probes = probes[:len(probes)+1]
+				probes[len(probes)-1].Aim(&c.table, table.HashOf(l.Member))
 			}
 		}
 	}

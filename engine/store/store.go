@@ -63,6 +63,8 @@ type Store struct {
 	NoTouch bool
 	Usage   Usage
 
+	// Expected, if not nil, is the look-up that the command is likely to make.
+	Expected *Lookup
 	// OpenedLarge is set by a look-up that finds a value too large to be stored with its key.
 	OpenedLarge bool
 	// Hits and Misses count the look-ups made while Reading.

@@ -10,10 +10,10 @@ type Probe[T Item] struct {
 	hash, first Hash
 }
 
-// Probe returns the search for a hash, in a table that is not empty.
-func (t *Table[T]) Probe(hash Hash) Probe[T] {
+// Aim makes p the search for a hash, in a table that is not empty.
+func (p *Probe[T]) Aim(t *Table[T], hash Hash) {
 	seg := t.segmentOf(hash)
-	return Probe[T]{segment: seg, home: seg.home(hash), hash: hash}
+	p.segment, p.home, p.hash = seg, seg.home(hash), hash
 }
 
 // Prefetch brings the slots of the probes into the processor's cache. The loads of
