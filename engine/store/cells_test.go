@@ -58,7 +58,7 @@ func TestPrefetchTakesAnyLookup(t *testing.T) {
 	var lookups []Lookup
 	for _, key := range []string{"large", "small", "missing", "", "0", "1", "2000"} {
 		for _, member := range [][]byte{nil, {}, []byte("0"), []byte("missing")} {
-			lookups = append(lookups, Lookup{[]byte(key), member})
+			lookups = append(lookups, Lookup{Key: []byte(key), Member: member})
 		}
 	}
 	for i := range lookups {
