@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"math"
 	"sync/atomic"
 
 	lua "github.com/yuin/gopher-lua"
@@ -8,11 +9,11 @@ import (
 
 // censuses numbers those of all machines, since a library moves from the one that
 // loaded it to the engine's.
-var censuses atomic.Uint32
+var censuses atomic.Uint64
 
 func (m *Machine) newCensus() *census {
 	return &census{
-		machine: m, epoch: max(uint16(censuses.Add(1)), 1), token: new(lua.LTable),
+		machine: m, epoch: uint16(censuses.Add(1)%math.MaxUint16) + 1, token: new(lua.LTable),
 		strings: map[*byte]bool{}, stacks: map[*registers]bool{},
 	}
 }
