@@ -207,5 +207,6 @@ func TestAReplicaWaitsForAFullDisk(t *testing.T) {
 	})
 	d.full.Store(false)
 	replica.catchUp(primary)
+	primary.expectInfo("sync_full", "1")
 	afterCrash(t, dir).expectEqual(primary, enginetest.Replayed)
 }

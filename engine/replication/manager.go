@@ -37,7 +37,7 @@ type Manager struct {
 	waiters    map[*waiter]struct{}
 	askedAt    int64 // the offset after the last GETACK
 	pingedAt   time.Time
-	neededAt   time.Time // when there last was a replica
+	neededAt   time.Time // when a replica last left
 
 	link    *link        // nil on a primary
 	timeout atomic.Int64 // repl-timeout, for the link's goroutine
@@ -243,9 +243,6 @@ func (m *Manager) tick() {
 	for _, r := range m.replicas {
 		r.tick()
 	}
-	if len(m.replicas) > 0 {
-		m.neededAt = time.Now()
-	}
 	switch {
 	case m.link != nil:
 		m.link.tick()
@@ -256,7 +253,7 @@ func (m *Manager) tick() {
 			m.pingedAt = time.Now()
 			m.send(ping)
 		}
-	case c.BacklogTTL > 0 && time.Since(m.neededAt) > c.BacklogTTL:
+	case len(m.replicas) == 0 && c.BacklogTTL > 0 && time.Since(m.neededAt) > c.BacklogTTL:
 		m.history = newHistory(engine.NewID(), m.offset(), false)
 		m.attachStream()
 	}

@@ -65,6 +65,7 @@ func (r *replica) forget() {
 	delete(m.introduced, r.session)
 	if r.state != introducing {
 		m.replicas = slices.DeleteFunc(slices.Clone(m.replicas), func(other *replica) bool { return other == r })
+		m.neededAt = time.Now()
 		m.engine.Logger.Info("a replica has gone", "replica", r)
 		m.review()
 	}
