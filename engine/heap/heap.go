@@ -32,8 +32,6 @@ const (
 	affordableScan = 30 << 20
 	// busyCommands is how many in a period make a server busy.
 	busyCommands = 100
-	// largeHeap is one that takes long enough to mark for clients to notice.
-	largeHeap = 256 << 20
 	// quiet is how long the data's size must stand still, but for noise in each period,
 	// before memory is given back.
 	quiet = time.Second
@@ -110,11 +108,7 @@ func (p *pacer) apply(use Use) {
 	if use.Loading {
 		room = max(room, 3*live)
 	}
-	percent := int(math.Ceil(100 * room / live))
-	if added := float64(read("/memory/classes/heap/objects:bytes")) - live; p.busy && live > largeHeap && added < room/2 {
-		percent = -1 // or the runtime would collect every two minutes, to free next to nothing
-	}
-	if percent != p.percent {
+	if percent := int(math.Ceil(100 * room / live)); percent != p.percent {
 		p.percent = percent
 		debug.SetGCPercent(percent)
 	}

@@ -105,7 +105,8 @@ func TestFollowingAPeer(t *testing.T) {
 	forEachPeer(t, func(t *testing.T, program string, r *rand.Rand) {
 		primary := startPeer(t, program, "--repl-backlog-size", "100mb")
 		writeAtRandom(primary, r, 2000, leftOpen)
-		own, tenon, w := startPeer(t, program), start(t, settings{"dir": t.TempDir()}), startWire(t, primary)
+		dir := t.TempDir()
+		own, tenon, w := startPeer(t, program), start(t, settings{"dir": dir}), startWire(t, primary)
 		own.follow(primary.Port)
 		own.catchUp(primary)
 		tenon.follow(w.port)
@@ -122,7 +123,7 @@ func TestFollowingAPeer(t *testing.T) {
 
 		tenon.Expect("+OK", "REPLICAOF", "NO", "ONE")
 		tenon.await("aof_rewrite_in_progress", "0")
-		afterCrash(t, tenon.Engine.Config.Dir).expectEqual(tenon, enginetest.Replayed)
+		afterCrash(t, dir).expectEqual(tenon, enginetest.Replayed)
 	})
 }
 

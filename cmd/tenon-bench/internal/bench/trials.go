@@ -126,7 +126,7 @@ func (o *operations) latency(ctx context.Context, s *subject) ([]float64, error)
 }
 
 // yetToCollect returns a test that is cheap enough for every call, and that holds
-// until a whole collection has passed. The garbage of the overwrites brings one on.
+// until a whole collection has passed. Go starts one at least every two minutes.
 func (s *subject) yetToCollect() func() bool {
 	began := time.Now()
 	waiting, asked := true, began
